@@ -1,0 +1,1 @@
+"""Causal reasoning in text: a graph, a derivation and an honest answer."""

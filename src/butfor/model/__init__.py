@@ -1,0 +1,1 @@
+"""Frozen values, the notation that writes them down, and other file formats."""

@@ -1,0 +1,59 @@
+"""The result of a query, with what it rests on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from butfor.model.reading import Reading
+from butfor.model.statements import Statement
+
+Verdict: TypeAlias = Literal["yes", "no"]
+
+
+class Status(StrEnum):
+    EXACT = "exact"
+    BOUNDED = "bounded"
+    ESTIMATED = "estimated"
+    CONTRADICTORY = "contradictory"
+    UNDEFINED = "undefined"
+    UNREAD = "unread"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The true value lies in `[low, high]` for every structural model that fits the statements."""
+
+    status: Status
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    sharp: bool | None = None
+    verdict: Verdict | None = None
+    guess: float | Verdict | None = None
+    assumptions: tuple[str, ...] = ()
+    reason: str | None = None
+    """One sentence on why an answer is contradictory, undefined or unread."""
+    clash: tuple[Statement, ...] = ()
+    """For a contradictory answer, statements that cannot all hold."""
+    standard_error: float | None = None
+    """For an estimated answer."""
+    sampling_interval: tuple[float, float] | None = None
+    """Where numbers are counts: a 95% interval that allows for their sampling error too."""
+    warnings: tuple[str, ...] = ()
+    reading: Reading | None = None
+    derive: Callable[[], Iterable[str]] = field(default=tuple, repr=False, compare=False)
+    find_missing: Callable[[], str | None] | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def steps(self) -> tuple[str, ...]:
+        """The derivation, built on first use."""
+        return tuple(self.derive())
+
+    @cached_property
+    def missing(self) -> str | None:
+        """For a bounded answer, the unstated probability that would narrow it most."""
+        return self.find_missing() if self.find_missing else None
