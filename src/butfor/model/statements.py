@@ -44,6 +44,13 @@ class Latent:
 
 
 @dataclass(frozen=True, slots=True)
+class Binary:
+    """`binary x`: names a variable that nothing else mentions, or gives a latent one two states."""
+
+    variable: str
+
+
+@dataclass(frozen=True, slots=True)
 class Categorical:
     variable: str
     states: tuple[str, ...]
@@ -80,5 +87,5 @@ class Ignore:
 
 
 Statement: TypeAlias = (
-    Edge | Confounded | Latent | Categorical | Stated | Mechanism | Actual | Ignore
+    Edge | Confounded | Latent | Binary | Categorical | Stated | Mechanism | Actual | Ignore
 )
