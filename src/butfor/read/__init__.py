@@ -1,0 +1,1 @@
+"""Text to model and query, with the source of every statement."""

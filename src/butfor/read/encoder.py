@@ -1,0 +1,74 @@
+"""The encoder's forward pass in numpy, so that reading needs no torch."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from butfor.read.base import HEADS, LAYERS
+from butfor.read.inputs import Floats, Integers, Pieces
+
+FOCUS_WIDTH, FOCUS_LAYERS, FOCUS_HEADS = 128, 2, 4
+NORM_EPSILON = 1e-12
+
+
+def softmax(scores: Floats) -> Floats:
+    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    result: Floats = powers / powers.sum(axis=-1, keepdims=True)
+    return result
+
+
+class Encoder:
+    """BERT layers over named weights, with the focus layers and heads of the tagger if present."""
+
+    def __init__(self, weights: Mapping[str, Floats]) -> None:
+        self._weights = weights
+
+    def linear(self, name: str, states: Floats) -> Floats:
+        flat = states.reshape(-1, states.shape[-1]) @ self._weights[f"{name}.weight"].T
+        return (flat + self._weights[f"{name}.bias"]).reshape(*states.shape[:-1], -1)
+
+    def encode(self, ids: Integers, is_number: Integers | None = None) -> Floats:
+        """States for a batch of sequences of one length."""
+        weights = self._weights
+        states = weights["pieces.weight"][ids] + weights["positions.weight"][: ids.shape[1]]
+        states = self._norm("input_norm", states)
+        if is_number is not None:
+            states = states + weights["number_mark.weight"][is_number]
+        for layer in range(LAYERS):
+            states = self._layer(f"layers.{layer}", states, HEADS)
+        return states
+
+    def words(self, pieces: Pieces) -> Floats:
+        return pieces.pooling() @ self.encode(pieces.ids[None], pieces.is_number[None])[0]
+
+    def refocus(self, words: Floats, pieces: Pieces, anchors: Sequence[int]) -> Floats:
+        """A state for each word, as seen from each anchor."""
+        offsets = np.stack([pieces.offsets(anchor) for anchor in anchors])
+        states: Floats = self._weights["offsets.weight"][offsets].sum(axis=2)
+        states += self.linear("word_in", words)
+        states += self.linear("anchor_in", words[list(anchors)])[:, None]
+        for layer in range(FOCUS_LAYERS):
+            states = self._layer(f"focus.{layer}", states, FOCUS_HEADS)
+        return states
+
+    def _norm(self, name: str, states: Floats) -> Floats:
+        centred = states - states.mean(axis=-1, keepdims=True)
+        centred /= np.sqrt((centred * centred).mean(axis=-1, keepdims=True) + NORM_EPSILON)
+        result: Floats = centred * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
+        return result
+
+    def _layer(self, name: str, states: Floats, heads: int) -> Floats:
+        batch, length, width = states.shape
+        query, key, value = (
+            self.linear(f"{name}.{part}", states).reshape(batch, length, heads, -1).swapaxes(1, 2)
+            for part in ("query", "key", "value")
+        )
+        attention = softmax(query @ key.swapaxes(2, 3) * np.float32((width // heads) ** -0.5))
+        seen = (attention @ value).swapaxes(1, 2).reshape(states.shape)
+        states = self._norm(f"{name}.mix_norm", states + self.linear(f"{name}.mix", seen))
+        wide = self.linear(f"{name}.widen", states)
+        # numpy has no erf, so this is the usual approximation of GELU.
+        wide *= 0.5 + 0.5 * np.tanh(wide * (0.7978846 + 0.0356774 * wide * wide))
+        return self._norm(f"{name}.narrow_norm", states + self.linear(f"{name}.narrow", wide))

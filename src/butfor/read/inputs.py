@@ -1,0 +1,63 @@
+"""Words as arrays. Training and reading share this, so that the network sees the same in both."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+Floats = NDArray[np.float32]
+Integers = NDArray[np.int64]
+
+# How far the network can tell an anchor from a word: in words, numbers, commas and conjunctions.
+REACH = (24, 3, 4, 3)
+OFFSET_COUNT = sum(2 * reach + 1 for reach in REACH)
+_PIECES_PER_WORD = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Pieces:
+    """A sentence in word pieces. Word 0 is the start marker, which stands for the sentence."""
+
+    ids: Integers
+    owners: Integers
+    """The word that each piece belongs to."""
+    is_number: Integers
+    landmarks: Integers
+    """For each word, how many words, numbers, commas and conjunctions there are up to it."""
+
+    def pooling(self) -> Floats:
+        """The matrix that averages pieces into words."""
+        belongs = self.owners == np.arange(len(self.landmarks))[:, None]
+        return (belongs / belongs.sum(axis=1, keepdims=True)).astype(np.float32)
+
+    def offsets(self, anchor: int) -> Integers:
+        """For each word, the rows of the offset table that place it against the anchor."""
+        reach = np.array(REACH)
+        centres = np.cumsum(2 * reach + 1) - reach - 1
+        rows: Integers = np.clip(self.landmarks - self.landmarks[anchor], -reach, reach) + centres
+        return rows
+
+
+def to_pieces(tokenizer: Tokenizer, words: Sequence[str], numbers: Sequence[int]) -> Pieces:
+    """`numbers` are positions in `words`."""
+    marked = ["[CLS]", *words, "[SEP]"]
+    unknown = [tokenizer.token_to_id("[UNK]")]
+    split = [
+        tokenizer.encode(word, add_special_tokens=False).ids[:_PIECES_PER_WORD] or unknown
+        for word in marked
+    ]
+    owners = np.repeat(np.arange(len(marked)), [len(ids) for ids in split])
+    flags = np.array(
+        [
+            (1, index - 1 in numbers, word in (",", ";", ":", "."), word in ("and", "but", "or"))
+            for index, word in enumerate(marked)
+        ]
+    )
+    return Pieces(np.concatenate(split), owners, flags[owners, 1], flags.cumsum(axis=0))

@@ -1,0 +1,1 @@
+"""The grammar that the reader learns from. `python -m butfor.read.training` retrains it."""

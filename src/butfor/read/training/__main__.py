@@ -1,0 +1,88 @@
+"""Retrain the reader: `python -m butfor.read.training`."""
+
+from __future__ import annotations
+
+import sys
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import Progress
+
+from butfor.files import write_file
+from butfor.read.base import Base, load_base
+from butfor.read.training.grammar import Example, Grammar
+from butfor.read.weights import DATA, PAIRS_FILE, TAGGER_FILE, pack
+
+_SAVE_EVERY = 250_000
+
+
+def retrain(
+    out: Annotated[Path, typer.Option(help="Folder for the weights.")] = DATA,
+    pieces: Annotated[int, typer.Option(min=0, help="Word pieces for the tagger.")] = 3_600_000,
+    pairs: Annotated[int, typer.Option(min=0, help="Phrase pairs for the scorer.")] = 120_000,
+    seed: int = 0,
+    threads: Annotated[int, typer.Option(min=1)] = 1,
+    show: Annotated[int, typer.Option(help="Only print this many labelled sentences.")] = 0,
+) -> None:
+    """Train the tagger and the pair scorer from the grammar. A count of 0 skips that part."""
+    base = load_base()
+    grammar = Grammar(seed, common_words(base))
+    if show:
+        for example in islice(grammar.examples(), show):
+            print(describe(example))
+        return
+    out.mkdir(parents=True, exist_ok=True)
+    if pairs:
+        from butfor.read.training.fit_pairs import fit_pairs
+
+        write_file(out / PAIRS_FILE, fit_pairs(grammar.vocabulary, pairs, seed))
+    if pieces:
+        _train_tagger(base, grammar, out / TAGGER_FILE, pieces, seed, threads)
+
+
+def _train_tagger(
+    base: Base, grammar: Grammar, path: Path, budget: int, seed: int, threads: int
+) -> None:
+    try:
+        import torch
+    except ModuleNotFoundError:
+        sys.exit("Training the tagger needs torch: install butfor with its `local` extra.")
+    from butfor.read.training.fit_tagger import fit_tagger
+
+    torch.set_num_threads(threads)
+    losses, saved = [], 0
+    with Progress() as bar:
+        task = bar.add_task("tagger", total=budget)
+        for progress in fit_tagger(base, grammar, budget, seed):
+            bar.update(task, completed=progress.pieces)
+            losses.append(progress.loss)
+            if progress.pieces >= min(saved + _SAVE_EVERY, budget):
+                write_file(path, pack(progress.weights(), base.weights))
+                print(f"{progress.pieces:,} pieces, loss {sum(losses) / len(losses):.3f}", flush=True)
+                losses, saved = [], progress.pieces
+
+
+def common_words(base: Base) -> list[str]:
+    """Whole words of the encoder's vocabulary, past the most frequent, which carry grammar."""
+    ranked = sorted(base.tokenizer.get_vocab().items(), key=lambda item: item[1])[3500:20_000]
+    return [word for word, _ in ranked if word.isascii() and word.isalpha() and len(word) > 3]
+
+
+def describe(example: Example) -> str:
+    lines = [" ".join(word.text for word in example.words)]
+    for position, frame in example.frames.items():
+        parts = [
+            f"{role.name.lower()}={'not ' * negated}"
+            + repr(" ".join(w.text for w, k in zip(example.words, example.keys, strict=True) if k == key))
+            for key, (role, negated) in frame.roles.items()
+        ]
+        if parts or frame.kind or frame.test:
+            test = f" {frame.test.name.lower()}" if frame.test else ""
+            lines.append(f"    {position} {frame.kind.name.lower()}{test}: {' '.join(parts)}")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    typer.run(retrain)
