@@ -151,9 +151,13 @@ class Checker:
                 self._effect(query)
             case Adjusts(first, second, others) | Independent(first, second, others):
                 self._distinct(first, second, *dict.fromkeys(others))
-            case ActualCause(_, cause, effect):
+            case ActualCause(kind, cause, effect, stability):
                 self.value(cause.variable, cause.state)
                 self.event(effect)
+                if effect.world:
+                    raise UsageError(f"the effect of {kind} takes no [...]", effect.variable)
+                if not 0 <= stability <= 1:
+                    raise UsageError("stability lies between 0 and 1", "stability")
             case Difference(left, right) | Comparison(left, _, right):
                 for side in (left, right):
                     if isinstance(side, ActualCause) and side.kind in ("cause", "but_for"):

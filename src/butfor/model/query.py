@@ -65,9 +65,13 @@ class Independent:
 class ActualCause:
     """A question about what caused what in the case that the `actual` lines describe."""
 
-    kind: Literal["cause", "but_for", "responsibility", "necessity_sufficiency", "effect_size"]
+    kind: Literal[
+        "cause", "but_for", "responsibility", "blame", "necessity_sufficiency", "effect_size"
+    ]
     cause: Setting
     effect: Event
+    stability: float = 0.0
+    """For the last two kinds, the chance that a root keeps its actual value when imagined."""
 
 
 @dataclass(frozen=True, slots=True)

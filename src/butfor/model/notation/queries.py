@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 
 from butfor.errors import InputError, LimitError
 from butfor.model.checks import UsageError
-from butfor.model.events import Relation, Setting
+from butfor.model.events import Event, Relation, Setting
 from butfor.model.model import Model
 from butfor.model.notation.events import EventParser
 from butfor.model.notation.tokens import RELATIONS, is_name, is_number
@@ -29,7 +29,7 @@ MAX_CHARACTERS = 100_000
 
 _QUERIES = (
     *("P", "E", "ate", "att", "nde", "nie", "cde", "pn", "ps", "pns", "adjusts", "independent"),
-    *("cause", "but_for", "responsibility", "necessity_sufficiency", "effect_size"),
+    *("cause", "but_for", "responsibility", "blame", "necessity_sufficiency", "effect_size"),
 )
 _MIRRORED: dict[Relation, Relation] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
@@ -113,13 +113,10 @@ class QueryParser(EventParser):
             case "ate" | "att" | "nde" | "nie" | "cde" | "pn" | "ps" | "pns" as effect:
                 self._open()
                 result = self._effect(effect)
-            case (
-                "cause" | "but_for" | "responsibility" | "necessity_sufficiency" | "effect_size"
-            ) as kind:
-                self._open()
-                cause = self.setting()
-                self.expect(",")
-                result = ActualCause(kind, cause, self.event())
+            case "cause" | "but_for" | "responsibility" | "blame" as kind:
+                result = ActualCause(kind, *self._cause_and_effect())
+            case "necessity_sufficiency" | "effect_size" as kind:
+                result = ActualCause(kind, *self._cause_and_effect(), self._stability())
             case "adjusts" | "independent":
                 raise self.error(f"{self.token} gives a verdict, not a number")
             case word if is_name(word) and self.peek() == "(":
@@ -134,6 +131,19 @@ class QueryParser(EventParser):
     def _open(self) -> None:
         self.advance()
         self.expect("(")
+
+    def _cause_and_effect(self) -> tuple[Setting, Event]:
+        self._open()
+        cause = self.setting()
+        self.expect(",")
+        return cause, self.event()
+
+    def _stability(self) -> float:
+        if not self.accept(","):
+            return 0.0
+        self.expect("stability")
+        self.expect("=")
+        return self._threshold()
 
     def _effect(
         self, kind: Literal["ate", "att", "nde", "nie", "cde", "pn", "ps", "pns"]

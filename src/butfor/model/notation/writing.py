@@ -90,8 +90,9 @@ def write_query(query: Query) -> str:
         case Independent(first, second, others):
             condition = f" | {_names(others)}" if others else ""
             return f"independent({_names((first, second))}{condition})"
-        case ActualCause(kind, cause, effect):
-            return f"{kind}({write_setting(cause)}, {write_event(effect)})"
+        case ActualCause(kind, cause, effect, stability):
+            option = f", stability={write_float(stability)}" if stability else ""
+            return f"{kind}({write_setting(cause)}, {write_event(effect)}{option})"
         case Difference(left, Difference() as inner):
             return f"{write_query(left)} - ({write_query(inner)})"
         case Difference(left, right):
