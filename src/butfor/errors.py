@@ -10,7 +10,10 @@ class ModelError(ButforError):
 
 
 class NotationError(ModelError):
-    """A fault in notation text, at a line and column that both count from 1."""
+    """A fault in notation or a model file, at a line and column that both count from 1."""
+
+    origin = ""
+    """The file that holds the line, where there is one."""
 
     def __init__(self, problem: str, line: int, column: int, source_line: str = "") -> None:
         super().__init__(problem, line, column, source_line)
@@ -20,7 +23,8 @@ class NotationError(ModelError):
         self.source_line = source_line
 
     def __str__(self) -> str:
-        return f"line {self.line}, column {self.column}: {self.problem}"
+        place = f"line {self.line}, column {self.column}"
+        return f"{self.origin}{', ' if self.origin else ''}{place}: {self.problem}"
 
 
 class InputError(ButforError):

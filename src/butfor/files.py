@@ -1,0 +1,107 @@
+"""Reads users' text and writes their files, with errors that name the cause."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from pathlib import Path
+from typing import IO, TypeAlias
+
+from butfor.errors import InputError, LimitError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+MAX_BYTES = 32_000_000
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
+
+
+def read_text(path: PathLike, limit: int = MAX_BYTES) -> str:
+    """The text of a file, plain or gzipped, in any Unicode encoding, with `\\n` for line ends."""
+    try:
+        with Path(path).open("rb") as stream:
+            return _read_stream(stream, str(path), limit)
+    except FileNotFoundError:
+        raise InputError(f"there is no file {path}{_similar_file(Path(path))}") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path}: {_reason(error)}") from None
+
+
+def read_standard_input(limit: int = MAX_BYTES) -> str:
+    if sys.stdin is None:
+        raise InputError("standard input is closed")
+    return _read_stream(sys.stdin.buffer, "standard input", limit)
+
+
+def write_file(path: PathLike, content: str | bytes) -> None:
+    """Replace a file in one step, so that a failure never leaves half of it."""
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    try:
+        target = Path(path)
+        if target.exists() and not target.is_file():
+            target.write_bytes(data)  # A pipe or device must not be replaced.
+        else:
+            _replace(target.resolve(), data)
+    except FileNotFoundError:
+        raise InputError(f"cannot write {path}: its folder does not exist") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot write {path}: {_reason(error)}") from None
+
+
+def _replace(target: Path, data: bytes) -> None:
+    draft = target.with_name(f".butfor-{os.urandom(8).hex()}")
+    try:
+        draft.write_bytes(data)
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _read_stream(stream: IO[bytes], name: str, limit: int) -> str:
+    data = stream.read(limit + 1)
+    if len(data) <= limit and data.startswith(_GZIP_MAGIC):
+        data = _unzip(data, name, limit)
+    if len(data) > limit:
+        raise LimitError(f"{name} is too large: the limit is {limit:,} bytes of text")
+    encoding = json.detect_encoding(data)
+    text = data.decode(encoding, errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    if _BINARY.search(text):
+        raise InputError(f"{name} holds binary data, not text")
+    if (undecoded := text.find("\N{REPLACEMENT CHARACTER}")) >= 0:
+        line = text.count("\n", 0, undecoded) + 1
+        raise InputError(
+            f"{name}, line {line}: this is binary data, or text in an old encoding; "
+            "save it as UTF-8"
+        )
+    return text
+
+
+def _unzip(data: bytes, name: str, limit: int) -> bytes:
+    import gzip
+    import io
+    import zlib
+
+    try:
+        return gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{name} is a damaged gzip file: {error}") from None
+
+
+def _similar_file(path: Path) -> str:
+    from difflib import get_close_matches
+
+    try:
+        names = [entry.name for entry in path.parent.iterdir()]
+    except OSError:
+        return ""
+    matches = get_close_matches(path.name, names, n=1, cutoff=0.75)
+    return f"; did you mean {path.with_name(matches[0])}?" if matches else ""
+
+
+def _reason(error: OSError | ValueError) -> str:
+    return (getattr(error, "strerror", None) or str(error)).lower()

@@ -1,0 +1,149 @@
+"""A model as full probability tables, for the formats that can hold nothing else."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Mapping
+from itertools import product
+from typing import Any, TypeAlias
+
+from butfor.errors import InputError, LimitError
+from butfor.model.events import Event, State
+from butfor.model.expressions import (
+    And,
+    Compare,
+    Constant,
+    Expression,
+    IfElse,
+    Is,
+    Normal,
+    Not,
+    Or,
+    Sum,
+    Variable,
+)
+from butfor.model.formats.network import MAX_ENTRIES
+from butfor.model.model import Model
+from butfor.model.notation import write_query, write_statement
+from butfor.model.query import Probability
+from butfor.model.statements import Number, Stated
+
+Condition: TypeAlias = tuple[State, ...]
+
+_RELATIONS = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+def complete_tables(model: Model) -> dict[str, dict[Condition, list[float]]]:
+    """For each variable and each state of its parents, the probabilities of its own states."""
+    graph = model.graph
+    if graph.confounded:
+        raise _refusal("it has an unobserved common cause, {} <-> {}".format(*graph.confounded[0]))
+    if untabled := model.continuous | model.stateless:
+        raise _refusal(f"{min(untabled)} has no list of states")
+    families = ((name, *parents) for name, parents in graph.parents.items())
+    if sum(math.prod(len(model.states(v)) for v in family) for family in families) > MAX_ENTRIES:
+        raise LimitError(f"the model's tables pass {MAX_ENTRIES:,} entries")
+
+    entries: dict[tuple[str, Condition], dict[State, Number]] = {}
+    for stated in model.stated:
+        name, condition, state = _entry(model, stated)
+        row = entries.setdefault((name, condition), {})
+        if row.setdefault(state, stated.number).value != stated.number.value:
+            raise _refusal(f"{write_query(stated.probability)} has two values")
+    return {
+        name: {
+            condition: _row(model, name, condition, entries.get((name, condition), {}))
+            for condition in product(*map(model.states, parents))
+        }
+        for name, parents in graph.parents.items()
+    }
+
+
+def _entry(model: Model, stated: Stated) -> tuple[str, Condition, State]:
+    probability = stated.probability
+    name = probability.events[0].variable
+    parents = model.graph.parents[name]
+    events = probability.events + probability.given
+    states = {
+        event.variable: state for event in events if (state := _state(model, event)) is not None
+    }
+    if (
+        stated.relation != "="
+        or probability.do
+        or len(probability.events) > 1
+        or len(states) < len(events)
+        or states.keys() != {name, *parents}
+        or name in model.mechanisms
+    ):
+        raise _refusal(f"{write_statement(stated)} is no entry of a table")
+    return name, tuple(states[parent] for parent in parents), states[name]
+
+
+def _state(model: Model, event: Event) -> State | None:
+    """The one state that an event of the actual world allows, if there is just one."""
+    holds = _RELATIONS[event.relation]
+    allowed = [state for state in model.states(event.variable) if holds(state, event.state)]
+    return allowed[0] if len(allowed) == 1 and not event.world else None
+
+
+def _row(model: Model, name: str, condition: Condition, stated: dict[State, Number]) -> list[float]:
+    states = model.states(name)
+    parents = dict(zip(model.graph.parents[name], condition, strict=True))
+    if name in model.mechanisms:
+        result = _evaluate(model.mechanisms[name], parents)
+        return [float(state == result) for state in states]
+
+    def entry(state: State) -> str:
+        given = tuple(Event(parent, value) for parent, value in parents.items())
+        return write_query(Probability((Event(name, state),), given))
+
+    rest = 1 - math.fsum(number.value for number in stated.values())
+    unstated = [state for state in states if state not in stated]
+    if len(unstated) > 1 and rest > 1e-12:
+        raise _refusal(f"{entry(unstated[-1])} is not stated")
+    rounding = sum(number.slack for number in stated.values()) + 1e-12
+    if rest < -rounding or (rest > rounding and not unstated):
+        raise _refusal(f"the row of {entry(states[-1])} does not sum to 1")
+    row = [stated[state].value if state in stated else max(round(rest, 15), 0) for state in states]
+    total = math.fsum(row)
+    return row if abs(total - 1) <= 1e-12 else [value / total for value in row]
+
+
+def _evaluate(expression: Expression, values: Mapping[str, State]) -> Any:
+    match expression:
+        case Variable(name):
+            return values[name]
+        case Is(name, state):
+            return values[name] == state
+        case Constant(value):
+            return value
+        case Not(operand):
+            return not _evaluate(operand, values)
+        case And(parts):
+            return all(_evaluate(part, values) for part in parts)
+        case Or(parts):
+            return any(_evaluate(part, values) for part in parts)
+        case Compare(left, relation, right):
+            return _RELATIONS[relation](_evaluate(left, values), _evaluate(right, values))
+        case Sum(terms):
+            # Rounded, so that 0.1*a + 0.2*b can equal 0.3.
+            return round(sum(weight * _evaluate(term, values) for weight, term in terms), 12)
+        case IfElse(then, condition, otherwise):
+            return _evaluate(then if _evaluate(condition, values) else otherwise, values)
+        case Normal():
+            raise _refusal("a mechanism has Gaussian noise")
+
+
+def _refusal(reason: str) -> InputError:
+    return InputError(
+        f"BIF holds only complete tables, and {reason}; save the model as .causal, "
+        "or its graph as .dagitty"
+    )
