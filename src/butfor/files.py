@@ -36,6 +36,11 @@ def read_standard_input(limit: int = MAX_BYTES) -> str:
     return _read_stream(sys.stdin.buffer, "standard input", limit)
 
 
+def is_binary(text: str) -> bool:
+    """Whether there are control characters that no editor or terminal leaves in text."""
+    return bool(_BINARY.search(text))
+
+
 def write_file(path: PathLike, content: str | bytes) -> None:
     """Replace a file in one step, so that a failure never leaves half of it."""
     data = content.encode(errors="replace") if isinstance(content, str) else content
@@ -70,7 +75,7 @@ def _read_stream(stream: IO[bytes], name: str, limit: int) -> str:
         raise LimitError(f"{name} is too large: the limit is {limit:,} bytes of text")
     encoding = json.detect_encoding(data)
     text = data.decode(encoding, errors="replace").replace("\r\n", "\n").replace("\r", "\n")
-    if _BINARY.search(text):
+    if is_binary(text):
         raise InputError(f"{name} holds binary data, not text")
     if (undecoded := text.find("\N{REPLACEMENT CHARACTER}")) >= 0:
         line = text.count("\n", 0, undecoded) + 1

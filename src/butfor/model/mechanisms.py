@@ -58,7 +58,7 @@ def inputs(expression: Expression) -> tuple[str, ...]:
 
 def results(expression: Expression) -> list[Expression]:
     """The branches that can give an expression its value: itself, unless it is an `if`."""
-    found = []
+    found: list[Expression] = []
     pending = [expression]
     while pending:
         part = pending.pop()

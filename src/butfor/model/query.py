@@ -96,7 +96,7 @@ class Comparison:
 
 @dataclass(frozen=True, slots=True)
 class BetterAdjustment:
-    """`adjusts(...) > adjusts(...)`: a valid set beats an invalid one, and then the smaller wins."""
+    """`adjusts(...) > adjusts(...)`: a valid set beats an invalid one, then the smaller wins."""
 
     left: Adjusts
     right: Adjusts

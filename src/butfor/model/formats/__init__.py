@@ -77,6 +77,10 @@ def save(model: Model, path: PathLike, notation: str | None = None) -> None:
         write_file(path, text)
 
 
+def is_model_file(path: PathLike) -> bool:
+    return _suffix(path) in _SUFFIXES
+
+
 def _suffix(path: PathLike) -> str:
     return Path(str(path).lower().removesuffix(".gz")).suffix
 

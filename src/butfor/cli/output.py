@@ -1,0 +1,72 @@
+"""The options and the output that the commands share."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from butfor.errors import ButforError, InputError, NotationError
+from butfor.model.answer import Answer
+from butfor.model.model import Model
+from butfor.model.query import Query
+from butfor.report.text import printable
+
+UNFINISHED = 1
+BAD_INPUT = 2
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the answer's fields as JSON.")]
+GraphOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Draw the graph as .svg, .png or .dot.")
+]
+
+_WIDEST = 120
+
+
+def check_outputs(save: Path | None, graph: Path | None, *inputs: str | Path | None) -> None:
+    """Refuse, before any work, a picture of no known kind and any output that replaces an input."""
+    if graph:
+        from butfor.report.picture import picture_writer
+
+        picture_writer(graph)
+    taken = {os.path.realpath(path) for path in inputs if path}
+    for output in filter(None, (save, graph)):
+        if os.path.realpath(output) in taken:
+            raise InputError(f"{output} is already used by this command; choose another name")
+        taken.add(os.path.realpath(output))
+
+
+def draw(model: Model, path: Path | None) -> None:
+    if path:
+        from butfor.report.picture import save_picture
+
+        save_picture(model, path)
+
+
+def show(answer: Answer, model: Model, query: Query | None, as_json: bool) -> None:
+    if as_json:
+        from butfor.report.fields import answer_json
+
+        print(answer_json(answer), flush=True)
+        return
+
+    from butfor.report.contrast import find_contrast
+    from butfor.report.terminal import render
+
+    contrast = find_contrast(model, query, answer) if query else None
+    on_screen = sys.stdout.isatty()
+    width = max(40, min(shutil.get_terminal_size().columns, _WIDEST)) if on_screen else None
+    colour = on_screen and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    typer.echo(render(answer, model, query, contrast, width=width, colour=colour))
+
+
+def describe_error(error: ButforError) -> str:
+    """The message, and for a fault in a line, that line with a mark under the place."""
+    lines = [f"butfor: {printable(str(error))}"]
+    if isinstance(error, NotationError) and error.source_line.strip():
+        line, place = error.source_line, error.column - 1
+        before = printable(line[max(0, place - 60) : place])
+        lines += (f"  {before}{printable(line[place : place + 40])}", f"  {' ' * len(before)}^")
+    return "\n".join(lines)

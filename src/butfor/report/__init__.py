@@ -1,0 +1,1 @@
+"""An answer for people and programs: terminal text, JSON, pictures and notation to correct."""
