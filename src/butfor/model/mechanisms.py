@@ -56,6 +56,12 @@ def inputs(expression: Expression) -> tuple[str, ...]:
     return tuple(names)
 
 
+def has_noise(expression: Expression) -> bool:
+    if isinstance(expression, Normal):
+        return expression.deviation > 0
+    return any(map(has_noise, operands(expression)))
+
+
 def results(expression: Expression) -> list[Expression]:
     """The branches that can give an expression its value: itself, unless it is an `if`."""
     found: list[Expression] = []
