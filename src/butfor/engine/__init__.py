@@ -1,0 +1,5 @@
+"""From a model and a query to an answer. Knows no English."""
+
+from butfor.engine.dispatch import solve
+
+__all__ = ["solve"]

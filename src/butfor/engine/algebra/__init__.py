@@ -1,0 +1,1 @@
+"""Polynomials in unknown probabilities, and sound bounds on them. Knows nothing of causes."""

@@ -1,0 +1,158 @@
+"""The answer to a numeric query about discrete variables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from butfor.engine.consistency import Clash, Consistent, examine
+from butfor.engine.measure import measure
+from butfor.engine.posterior import ImpossibleEvidence
+from butfor.engine.tables import Move
+from butfor.engine.terms import Term, measured, terms_of, variables_in
+from butfor.engine.verdicts import verdict
+from butfor.model.answer import Answer, Status, Verdict
+from butfor.model.model import Model
+from butfor.model.notation import write_query, write_statement
+from butfor.model.query import Comparison, Quantity
+
+_MOST_LISTED = 6
+
+_recent: list[tuple[Model, Consistent | Clash]] = []
+"""The last few models examined, by identity: hashing a large model costs more than a query."""
+
+
+def solve_discrete(model: Model, query: Quantity | Comparison) -> Answer:
+    quantity = measured(query)
+    terms = terms_of(quantity)
+    state = _examined(model, terms)
+    if isinstance(state, Clash):
+        return contradiction(model, state)
+    knowledge = state.knowledge
+    assumptions = _rounding_notes(state.moves)
+    warnings = model.warnings + _doubts(state)
+    try:
+        measurement = measure(knowledge, terms)
+    except ImpossibleEvidence:
+        reason = _impossible(terms)
+        return Answer(
+            Status.UNDEFINED,
+            assumptions=assumptions,
+            reason=reason,
+            warnings=warnings,
+            derive=lambda: (reason,),
+        )
+
+    noise = measurement.noise
+    low, high = _tidy(measurement.low, noise), _tidy(measurement.high, noise)
+    decided = _decide(query, low, high, noise)
+
+    def derive() -> Iterable[str]:
+        return ()
+
+    if measurement.is_exact:
+        return Answer(
+            Status.EXACT,
+            value=low,
+            low=low,
+            high=low,
+            sharp=True,
+            verdict=decided,
+            guess=decided or low,
+            assumptions=assumptions,
+            warnings=warnings,
+            derive=derive,
+        )
+
+    best: float | Verdict | None = decided
+    if best is None:
+        from butfor.engine.guess import guess
+
+        guessed = guess(knowledge, quantity, terms, measurement)
+        value = min(max(_tidy(guessed.value, noise), low), high)
+        best = _decide(query, value, value, noise) or value
+        assumptions += guessed.assumptions
+    return Answer(
+        Status.BOUNDED,
+        low=low,
+        high=high,
+        sharp=measurement.limits is not None and measurement.limits.sharp,
+        verdict=decided,
+        guess=best,
+        assumptions=assumptions,
+        warnings=warnings,
+        derive=derive,
+    )
+
+
+def examined(model: Model) -> Consistent | Clash:
+    """The outcome of checking the whole model, which is done once for many queries."""
+    for other, state in _recent:
+        if other is model:
+            return state
+    state = examine(model)
+    _recent[:] = [(model, state), *_recent[:3]]
+    return state
+
+
+def _examined(model: Model, terms: Sequence[Term]) -> Consistent | Clash:
+    state = examined(model)
+    if model.stateless and isinstance(state, Consistent):
+        if relayed := model.stateless & variables_in(term.probability for term in terms):
+            return examine(model, relayed)
+    return state
+
+
+def contradiction(model: Model, clash: Clash) -> Answer:
+    lines = [write_statement(statement) for statement in clash.statements]
+    subject = "This statement cannot hold" if len(lines) == 1 else "These cannot all hold"
+    reason = f"{subject} on this graph, even allowing for rounding: {_some(lines)}."
+    return Answer(
+        Status.CONTRADICTORY,
+        reason=reason,
+        clash=clash.statements,
+        warnings=model.warnings,
+        derive=lambda: (reason,),
+    )
+
+
+def _decide(query: Quantity | Comparison, low: float, high: float, noise: float) -> Verdict | None:
+    if not isinstance(query, Comparison):
+        return None
+    threshold = query.right if isinstance(query.right, float | int) else 0.0
+    return verdict(low, high, query.relation, threshold, noise)
+
+
+def _tidy(value: float, noise: float) -> float:
+    """Drops the digits that are floating-point error, so that 0.7 - 0.6 reads 0.1."""
+    return 0.0 if abs(value) <= noise / 100 else float(f"{value:.13g}")
+
+
+def _impossible(terms: Sequence[Term]) -> str:
+    conditional = [write_query(term.probability) for term in terms if term.probability.given]
+    which = " or ".join(dict.fromkeys(conditional))
+    return f"The condition of {which} has probability 0 in every model that fits the statements."
+
+
+def _rounding_notes(moves: Sequence[Move]) -> tuple[str, ...]:
+    if not moves:
+        return ()
+    changes = [f"{write_statement(s)} as {value:.10g}" for s, value in moves[:_MOST_LISTED]]
+    return (
+        "The numbers agree only after allowing for rounding, so these were read differently: "
+        f"{_some(changes, len(moves))}.",
+    )
+
+
+def _doubts(state: Consistent) -> tuple[str, ...]:
+    doubts: tuple[str, ...] = ()
+    if unused := state.knowledge.unused:
+        lines = _some([write_statement(stated) for stated in unused])
+        doubts += (f"Neither used nor checked, as that would pass the work limit: {lines}.",)
+    if state.knowledge.point is None:
+        doubts += ("Within the work limit, the statements were not shown to be consistent.",)
+    return doubts
+
+
+def _some(lines: Sequence[str], count: int = 0) -> str:
+    more = (count or len(lines)) - _MOST_LISTED
+    return "; ".join(lines[:_MOST_LISTED]) + (f"; and {more} more" if more > 0 else "")

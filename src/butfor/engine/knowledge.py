@@ -1,0 +1,94 @@
+"""What a set of statements, taken at face value, says about the unknowns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from butfor.engine.algebra.bounds import witness
+from butfor.engine.algebra.polynomial import Point, Polynomial
+from butfor.engine.algebra.program import Infeasible, Program, Span, TooLarge
+from butfor.engine.expansion import Expander
+from butfor.engine.network import Network
+from butfor.engine.posterior import ImpossibleEvidence
+from butfor.engine.tables import Tables, meaning
+from butfor.engine.terms import Term
+from butfor.engine.unknowns import Clique, Unknowns
+from butfor.errors import LimitError
+from butfor.model.statements import Stated
+
+_EMPTY = Program()
+
+
+class Knowledge:
+    """Raises Infeasible if the statements provably cannot all hold."""
+
+    def __init__(self, network: Network, statements: Sequence[Stated]) -> None:
+        self.network = network
+        self.statements = statements
+        self.tables = Tables(network, statements)
+        self.unknowns = Unknowns(self.tables)
+        self.program = _EMPTY
+        self.constrained: set[int] = set()
+        """The unknowns that statements are about."""
+        self.cliques: set[Clique] = set()
+        self.point: Point | None = {}
+        """Values of the unknowns that fit, or None if none were found nor ruled out."""
+        self.unused: list[Stated] = []
+        """Statements too large to write out. Leaving one out can only widen an answer."""
+        if self.tables.others:
+            self._constrain()
+
+    @cached_property
+    def span(self) -> Span:
+        return Span(self.program.equations)
+
+    def _constrain(self) -> None:
+        system = System(self.unknowns)
+        for stated in self.tables.others:
+            if not system.add(stated, stated.number.value):
+                self.unused.append(stated)
+        program = system.program()
+        self.constrained = program.unknowns
+        self.cliques, _ = self.unknowns.cliques(self.constrained)
+        # Most unknowns are usually fixed by now, and cells written without them are much shorter.
+        program = program.simplified()
+        self.unknowns = self.unknowns.fork(program.fixed)
+        if cells := self.unknowns.cells(self.cliques):
+            program = program.also(inequalities=cells).simplified()
+        self.program = program
+        self.point = witness(program, self.unknowns.neutral(program.unknowns, {}))
+
+
+class System:
+    """Statements as polynomial constraints, with their denominators multiplied out."""
+
+    def __init__(self, unknowns: Unknowns) -> None:
+        self.expander = Expander(unknowns)
+        self.equations: list[Polynomial] = []
+        self.inequalities: list[Polynomial] = []
+        self.positives: list[Polynomial] = []
+
+    def add(self, stated: Stated, value: Polynomial | float) -> bool:
+        """Takes a statement to have the given value. Returns False if it is too large."""
+        probability = meaning(self.expander.unknowns.network, stated.probability)
+        try:
+            fraction, conditions = self.expander.fraction([Term(1.0, probability)])
+        except ImpossibleEvidence:
+            raise Infeasible from None
+        except (TooLarge, LimitError):
+            return False
+        excess = fraction.top - fraction.bottom * value
+        if stated.relation == "=":
+            self.equations.append(excess)
+        else:
+            self.inequalities.append(excess if stated.relation == ">=" else -excess)
+        self.positives += conditions
+        return True
+
+    def program(self) -> Program:
+        return Program(self.equations, self.inequalities, distinct(self.positives))
+
+
+def distinct(polynomials: Iterable[Polynomial]) -> list[Polynomial]:
+    return list({frozenset(p.terms.items()): p for p in polynomials}.values())

@@ -1,0 +1,171 @@
+"""The value or range of a sum of probabilities, by the cheapest route that settles it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from butfor.engine.algebra.bounds import Range, bound, witness
+from butfor.engine.algebra.polynomial import Point, Polynomial
+from butfor.engine.algebra.program import Fraction, Infeasible, Program, TooLarge, combined
+from butfor.engine.algebra.search import BUDGET
+from butfor.engine.expansion import Expander
+from butfor.engine.knowledge import Knowledge, distinct
+from butfor.engine.partition import linked_groups
+from butfor.engine.posterior import ImpossibleEvidence, posterior
+from butfor.engine.terms import Term, variables_in
+from butfor.engine.unknowns import Row
+from butfor.model.query import Probability
+
+TIE = 1e-10
+"""Numbers that differ by less than this share of their size are equal."""
+
+
+class Problem:
+    """A sum of probabilities as `offset` plus `fractions` of the unknowns that remain."""
+
+    def __init__(self, knowledge: Knowledge, terms: Sequence[Term]) -> None:
+        self.knowledge = knowledge
+        self.unknowns = knowledge.unknowns.fork(knowledge.program.fixed)
+        self.expander = Expander(self.unknowns)
+        self.offset = 0.0
+        self.conditions: list[Polynomial] = []
+        self.fractions: list[Fraction] = []
+        open_terms: dict[object, list[Term]] = {}
+        for term in terms:
+            fraction, conditions = self.expander.fraction([term])
+            self.conditions += conditions
+            if not self._absorb(fraction):
+                probability = term.probability
+                open_terms.setdefault((probability.given, probability.do), []).append(term)
+        sums = combined(self.expander.fraction(group)[0] for group in open_terms.values())
+        self.fractions = [fraction for fraction in sums if not self._absorb(fraction)]
+
+    def _absorb(self, fraction: Fraction) -> bool:
+        value = fraction.value(self.knowledge.span)
+        self.offset += value or 0.0
+        return value is not None
+
+    @cached_property
+    def _setting(self) -> tuple[Program, set[Row]]:
+        knowledge = self.knowledge
+        asked = set().union(*(p.unknowns for p in (*self.conditions, *self.fractions)))
+        cliques, loose = self.unknowns.cliques(knowledge.constrained | asked)
+        cells = self.unknowns.cells(cliques - knowledge.cliques)
+        program = knowledge.program.also(inequalities=cells, positives=distinct(self.conditions))
+        box = dict.fromkeys(asked, (0.0, 1.0)) | dict(program.box)
+        return replace(program, box=box).simplified(), loose
+
+    @property
+    def program(self) -> Program:
+        """The constraints on every unknown that the statements or the query involve."""
+        return self._setting[0]
+
+    @cached_property
+    def point(self) -> Point | None:
+        """A point that fits, and at which the query is defined. Raises if there can be none."""
+        start = self.unknowns.neutral(self.program.unknowns, self.knowledge.point or {})
+        return witness(self.program, start)
+
+    def check_defined(self) -> None:
+        if not self.conditions:
+            return
+        # Conditions that the statements already need to be possible cost nothing more.
+        required = self.knowledge.program.positives
+        if len(distinct([*required, *self.conditions])) > len(distinct(required)):
+            _ = self.point
+
+    def at(self, point: Point) -> float:
+        values = {**self.program.fixed, **point}
+        return self.offset + sum(fraction.at(values) for fraction in self.fractions)
+
+    def range(self, budget: int = BUDGET) -> Range:
+        limits = self.range_within(self.program, self.point, budget)
+        return replace(limits, sharp=limits.sharp and self._is_faithful())
+
+    def range_within(self, program: Program, point: Point | None, budget: int) -> Range:
+        fractions = [fraction.substitute(program.fixed) for fraction in self.fractions]
+        if any(not fraction.bottom.terms for fraction in fractions):
+            raise Infeasible
+        return Range(self.offset, self.offset) + bound(program, combined(fractions), point, budget)
+
+    def _is_faithful(self) -> bool:
+        """Whether every point of the program, where it bears on the query, is a real model."""
+        if self.knowledge.unused:
+            return False
+        program, loose = self._setting
+        if not loose:
+            return True
+        pieces: list[Fraction | Polynomial] = [*self.fractions, *program.equations]
+        pieces += program.inequalities
+        return not any(
+            row in loose
+            for group in linked_groups(pieces, lambda piece: piece.unknowns)
+            if any(isinstance(piece, Fraction) for piece in group)
+            for piece in group
+            for unknown in piece.unknowns
+            for row, _ in self.unknowns.meanings[unknown]
+        )
+
+
+@dataclass(frozen=True)
+class Measurement:
+    low: float
+    high: float
+    noise: float = TIE
+    """How far floating-point error may have moved either end."""
+    limits: Range | None = None
+    problem: Problem | None = None
+
+    @property
+    def is_exact(self) -> bool:
+        return self.low == self.high
+
+
+def measure(knowledge: Knowledge, terms: Sequence[Term]) -> Measurement:
+    """Raises ImpossibleEvidence if no model that fits lets the conditions occur."""
+    total = size = 0.0
+    for weight, probability in terms:
+        if (value := posterior(knowledge.tables, probability)) is None:
+            break
+        total, size = total + weight * value, max(size, value)
+    else:
+        return Measurement(total, total, TIE * size)
+    try:
+        return _measure_with_unknowns(knowledge, terms)
+    except Infeasible:
+        raise ImpossibleEvidence from None
+    except TooLarge:
+        low = sum(min(weight, 0.0) for weight, _ in terms)
+        high = sum(max(weight, 0.0) for weight, _ in terms)
+        return Measurement(low, high, limits=Range(low, high, sharp=False))
+
+
+def _measure_with_unknowns(knowledge: Knowledge, terms: Sequence[Term]) -> Measurement:
+    problem = Problem(knowledge, terms)
+    if not problem.fractions:
+        problem.check_defined()
+        noise = TIE * abs(problem.offset) if len(terms) == 1 else TIE
+        return Measurement(problem.offset, problem.offset, noise, problem=problem)
+    limits = problem.range()
+    if limits.high - limits.low <= TIE * max(abs(limits.high), 1e-3):
+        value = (limits.low + limits.high) / 2
+        return Measurement(value, value, limits=limits, problem=problem)
+    network = knowledge.network
+    if network.blurred:
+        named = variables_in(s.probability for s in (*terms, *knowledge.statements))
+        if network.blurred & network.ancestors(network.index[name] for name in named):
+            limits = replace(limits, sharp=False)
+    return Measurement(limits.low, limits.high, limits=limits, problem=problem)
+
+
+def fixed_value(knowledge: Knowledge, probability: Probability) -> float | None:
+    """A probability's value, if the statements fix it by algebra alone."""
+    try:
+        if (value := posterior(knowledge.tables, probability)) is not None:
+            return value
+        problem = Problem(knowledge, [Term(1.0, probability)])
+    except (ImpossibleEvidence, TooLarge):
+        return None
+    return None if problem.fractions else problem.offset

@@ -1,0 +1,164 @@
+"""Sorting statements into rows of tables, which are plain numbers, and everything else."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from math import nan, prod
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from butfor.engine.network import Network
+from butfor.errors import LimitError
+from butfor.model.events import Setting
+from butfor.model.query import Probability
+from butfor.model.statements import Stated
+
+MAX_ENTRIES = 1 << 24
+_AGREED = 1e-9
+
+Array: TypeAlias = NDArray[np.float64]
+Move: TypeAlias = tuple[Stated, float]
+"""A statement, and the number that it is read as having."""
+
+
+class Tables:
+    """The rows of unconfounded variables that are stated in full, or but for one entry.
+
+    A row that misses a total of 1 by no more than rounding is mended, and listed in `moves`. One
+    that misses it by more is left to `others`, where it is found to clash.
+    """
+
+    def __init__(self, network: Network, statements: Iterable[Stated]) -> None:
+        self.network = network
+        self.rows: dict[int, dict[tuple[int, ...], list[float]]] = {}
+        self.others: list[Stated] = []
+        self.moves: list[Move] = []
+        self._arrays: dict[int, Array] = {}
+        entries: dict[tuple[int, tuple[int, ...]], list[tuple[int, Stated]]] = {}
+        for stated in statements:
+            if place := _place(network, stated):
+                entries.setdefault(place[:2], []).append((place[2], stated))
+            else:
+                self.others.append(stated)
+        for (variable, causes), stated_row in entries.items():
+            if row := self._row(network.sizes[variable], stated_row):
+                self.rows.setdefault(variable, {})[causes] = row
+            else:
+                self.others += [stated for _, stated in stated_row]
+
+    def row(self, variable: int, causes: tuple[int, ...]) -> list[float] | None:
+        rows = self.rows.get(variable)
+        return rows.get(causes) if rows else None
+
+    def is_complete(self, variable: int) -> bool:
+        network = self.network
+        if variable in self._arrays or variable in network.functions:
+            return True
+        needed = prod([network.sizes[parent] for parent in network.parents[variable]])
+        return len(self.rows.get(variable, ())) == needed
+
+    def array(self, variable: int) -> Array:
+        """The table, with an axis for each parent and the last for the variable. Gaps are NaN."""
+        if (table := self._arrays.get(variable)) is not None:
+            return table
+        network = self.network
+        shape = [network.sizes[v] for v in (*network.parents[variable], variable)]
+        if (size := prod(shape)) > MAX_ENTRIES:
+            raise LimitError(
+                f"the table of {network.names[variable]} has {size:,} entries; "
+                f"the limit is {MAX_ENTRIES:,}"
+            )
+        rows = self.rows.get(variable, {})
+        if variable in network.functions:
+            table = (network.functions[variable][..., None] == np.arange(shape[-1])).astype(float)
+        elif len(rows) * shape[-1] == size:
+            table = np.array([rows[causes] for causes in sorted(rows)]).reshape(shape)
+        else:
+            table = np.full(shape, nan)
+            for causes, row in rows.items():
+                table[causes] = row
+            return table
+        self._arrays[variable] = table
+        return table
+
+    def _row(self, size: int, entries: list[tuple[int, Stated]]) -> list[float] | None:
+        if size == 2 and len(entries) == 1:
+            state, value = entries[0][0], entries[0][1].number.value
+            return [1 - value, value] if state else [value, 1 - value]
+        first = dict(reversed(entries))
+        if len(first) < size - 1 or any(
+            abs(stated.number.value - first[state].number.value) > _AGREED
+            for state, stated in entries
+        ):
+            return None
+        values = {state: stated.number.value for state, stated in first.items()}
+        excess = sum(values.values()) - 1
+        if excess > _AGREED or (len(values) == size and excess < -_AGREED):
+            slack = sum(stated.number.slack for stated in first.values())
+            if abs(excess) > slack + _AGREED or len(first) < len(entries):
+                return None
+            for state, stated in sorted(first.items()):
+                if stated.number.slack:
+                    values[state] -= excess * stated.number.slack / slack
+                    self.moves.append((stated, values[state]))
+            excess = 0.0
+        rest = -excess if excess < -1e-15 else 0.0
+        return [values.get(state, rest) for state in range(size)]
+
+
+def _place(network: Network, stated: Stated) -> tuple[int, tuple[int, ...], int] | None:
+    """The variable, the states of its parents and its own state, if this is a table's entry."""
+    probability = stated.probability
+    if stated.relation != "=" or len(probability.events) != 1 or probability.do:
+        return None
+    event, index, states = probability.events[0], network.index, network.states
+    variable = index[event.variable]
+    parents = network.parents[variable]
+    if (
+        len(probability.given) != len(parents)
+        or event.world
+        or event.relation != "="
+        or variable in network.noises
+        or variable in network.functions
+    ):
+        return None
+    given = {
+        index[condition.variable]: condition.state
+        for condition in probability.given
+        if condition.relation == "=" and not condition.world
+    }
+    try:
+        causes = tuple([states[parent].index(given[parent]) for parent in parents])
+    except KeyError:
+        return None
+    return variable, causes, states[variable].index(event.state)
+
+
+def meaning(network: Network, probability: Probability) -> Probability:
+    """What a statement says. A row holds even if its condition never occurs, as under `do`."""
+    events, given = probability.events, probability.given
+    variable = network.index[events[0].variable]
+    if (
+        probability.do
+        or variable in network.noises
+        or any(event.world or event.variable != events[0].variable for event in events)
+        or any(event.world or len(network.allowed(event)) != 1 for event in given)
+    ):
+        return probability
+    conditions = sorted(event.variable for event in given)
+    parents = sorted(network.names[parent] for parent in network.parents[variable])
+    is_row = conditions == parents or (
+        variable in network.functions
+        and conditions == sorted(network.model.graph.parents[events[0].variable])
+    )
+    if not is_row:
+        return probability
+    settings = (
+        Setting(event.variable, network.states[network.index[event.variable]][state])
+        for event in given
+        for state in network.allowed(event)
+    )
+    return replace(probability, given=(), do=tuple(settings))
