@@ -8,6 +8,8 @@ from butfor.engine.discrete import solve_discrete
 from butfor.engine.separation import solve_graph
 from butfor.engine.terms import measured, summands, variables_in
 from butfor.model.answer import Answer
+from butfor.model.events import Event
+from butfor.model.mechanisms import has_noise
 from butfor.model.model import Model
 from butfor.model.query import (
     ActualCause,
@@ -21,7 +23,6 @@ from butfor.model.query import (
     Quantity,
     Query,
 )
-from butfor.model.events import Event
 
 
 def solve(model: Model, query: Query) -> Answer:
@@ -42,9 +43,10 @@ def _solve_numeric(model: Model, query: Quantity | Comparison) -> Answer:
         from butfor.engine.actual import solve_actual
 
         return solve_actual(model, query)
-    if model.continuous:
+    noisy = [name for name, mechanism in model.mechanisms.items() if has_noise(mechanism)]
+    if numeric := model.continuous.union(noisy):
         named = [name for part in parts for name in _names(part)]
-        if not model.continuous.isdisjoint(model.graph.ancestors(*named)):
+        if not numeric.isdisjoint(model.graph.ancestors(*named)):
             from butfor.engine.continuous import solve_continuous
 
             return solve_continuous(model, query)

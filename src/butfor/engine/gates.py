@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
@@ -14,22 +13,13 @@ from numpy.typing import NDArray
 
 from butfor.errors import LimitError
 from butfor.model import expressions as e
-from butfor.model.events import State
+from butfor.model.events import OPERATORS, State
 
 if TYPE_CHECKING:
     from butfor.engine.network import Network
 
 _GATE_SIZE = 128
 _MAX_SIZE = 1 << 18
-
-_RELATIONS = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 
 
 @dataclass(frozen=True)
@@ -72,7 +62,7 @@ class _Tabulator:
             case e.Or(operands):
                 return self._fold(np.logical_or, [self.piece(part) for part in operands])
             case e.Compare(left, relation, right):
-                return self._apply(_RELATIONS[relation], self.piece(left), self.piece(right))
+                return self._apply(OPERATORS[relation], self.piece(left), self.piece(right))
             case e.Sum(terms):
                 pieces = [(weight, self.piece(term)) for weight, term in terms]
                 scaled = [_Piece(piece.inputs, weight * piece.values) for weight, piece in pieces]

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from butfor.engine.gates import tabulate
 from butfor.errors import LimitError
 from butfor.model.events import Event, State
-from butfor.model.expressions import Expression, Normal
-from butfor.model.mechanisms import inputs, operands
+from butfor.model.expressions import Expression
+from butfor.model.mechanisms import has_noise, inputs
 from butfor.model.model import Model
 
 _BINARY = (False, True)
@@ -153,9 +153,4 @@ class Network:
 
 
 def _is_discrete(mechanism: Expression, hidden: frozenset[str]) -> bool:
-    parts = [mechanism]
-    for part in parts:
-        if isinstance(part, Normal):
-            return False
-        parts += operands(part)
-    return not hidden or hidden.isdisjoint(inputs(mechanism))
+    return not has_noise(mechanism) and (not hidden or hidden.isdisjoint(inputs(mechanism)))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from butfor.model.events import Event, Natural, Setting, World
+from butfor.model.events import NEGATED, Event, Natural, Setting, World
 from butfor.model.query import (
     ActualCause,
     Comparison,
@@ -104,7 +104,7 @@ def seen(setting: Setting) -> Event:
 def opposite(event: Event) -> Event:
     if isinstance(event.state, bool):
         return replace(event, state=not event.state)
-    return replace(event, relation="!=" if event.relation == "=" else "=")
+    return replace(event, relation=NEGATED[event.relation])
 
 
 def variables_in(probabilities: Iterable[Probability]) -> set[str]:

@@ -2,11 +2,30 @@
 
 from __future__ import annotations
 
+import operator
 import typing
+from collections.abc import Callable
 from dataclasses import dataclass
 
 State: typing.TypeAlias = bool | str
 Relation: typing.TypeAlias = typing.Literal["=", "!=", "<", "<=", ">", ">="]
+
+OPERATORS: dict[Relation, Callable[[typing.Any, typing.Any], typing.Any]] = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+NEGATED: dict[Relation, Relation] = {
+    "=": "!=",
+    "!=": "=",
+    "<": ">=",
+    "<=": ">",
+    ">": "<=",
+    ">=": "<",
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,19 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
-from butfor.model.events import Event, Natural, Relation, Setting, State, World
+from butfor.model.events import NEGATED, Event, Natural, Relation, Setting, State, World
 from butfor.model.notation.tokens import RELATIONS, Cursor, is_number
 from butfor.model.query import Probability
 from butfor.model.suggestions import quote, suggest
 
-_NEGATED: dict[Relation, Relation] = {
-    "=": "!=",
-    "!=": "=",
-    "<": ">=",
-    "<=": ">",
-    ">": "<=",
-    ">=": "<",
-}
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -120,7 +112,7 @@ class EventParser(Cursor):
         elif name in self.categories:
             state = affirmative(self.categories[name]) or True
         if negated:
-            relation = _NEGATED[relation]
+            relation = NEGATED[relation]
         if isinstance(state, bool) and relation == "!=":
             state, relation = not state, "="
         return Event(name, state, relation, world)
