@@ -1,57 +1,62 @@
-"""The `butfor` command. Exit status: 0 answered, 1 unread or unfinished, 2 bad input."""
+"""The `butfor` command. Exit status: 0 answered, 1 unread or unfinished, 2 bad input.
+
+It uses argparse because typer, with the pydantic that it loads, takes as long to start as numpy.
+"""
 
 import io
 import os
 import sys
-from typing import Annotated
+from argparse import ArgumentParser
+from typing import NoReturn
 
-import typer
-
-from butfor import __version__
-from butfor.cli.ask import ask
-from butfor.cli.output import BAD_INPUT, UNFINISHED, describe_error
-from butfor.cli.solve import solve
+import butfor
+from butfor.cli import ask, solve
+from butfor.cli.output import ExitStatus, describe_error
 from butfor.errors import ButforError
 from butfor.report.text import printable
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command()(ask)
-app.command()(solve)
+_COMMANDS = {"ask": ask, "solve": solve}
+"""Each is a module with `add_arguments(parser)` and `run(options)`, whose docstring is its help."""
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"butfor {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """Causal reasoning in text: a graph, a derivation and an honest answer."""
-
-
-def main(arguments: list[str] | None = None) -> None:
+def main(arguments: list[str] | None = None) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    options = _parser().parse_args(arguments)
     try:
-        app(arguments, prog_name="butfor")
+        status = _COMMANDS[options.command].run(options)
     except ButforError as error:
         print(describe_error(error), file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        status = ExitStatus.BAD_INPUT
+    except KeyboardInterrupt:
+        status = ExitStatus.UNFINISHED
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = ExitStatus.UNFINISHED
     except Exception as error:
         if os.environ.get("BUTFOR_DEBUG"):
             raise
         problem = printable(f"{type(error).__name__}: {error}")
         print(f"butfor: could not finish ({problem}); BUTFOR_DEBUG=1 shows where", file=sys.stderr)
-        sys.exit(UNFINISHED)
+        status = ExitStatus.UNFINISHED
+    sys.exit(status.value)
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments") and ": -" not in message:
+            message += " (a story or a query goes in quotes)"
+        super().error(printable(message))
+
+
+def _parser() -> ArgumentParser:
+    parser = _Parser("butfor", description=butfor.__doc__, allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"butfor {butfor.__version__}")
+    commands = parser.add_subparsers(title="commands", dest="command", required=True)
+    for name, module in _COMMANDS.items():
+        summary = module.__doc__
+        module.add_arguments(
+            commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        )
+    return parser

@@ -1,15 +1,13 @@
-"""`butfor ask`: from a story to an answer."""
+"""Answer the causal question in a story written in English."""
 
 import os
 import re
 import sys
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from butfor import api
-from butfor.cli.output import UNFINISHED, GraphOption, JsonOption, check_outputs, draw, show
+from butfor.cli.output import ExitStatus, add_output_options, check_outputs, draw, show
 from butfor.errors import InputError
 from butfor.files import read_standard_input, read_text
 from butfor.model import formats
@@ -29,35 +27,29 @@ _FILE_NAME = re.compile(
 _LONGEST_FILE_NAME = 1000
 
 
-def ask(
-    story: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="[TEXT | FILE | -]",
-            help="A story with its question, a file that holds one, or - for standard input.",
-            show_default=False,
-        ),
-    ] = None,
-    as_json: JsonOption = False,
-    save: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Write the reading as notation, to correct and solve."),
-    ] = None,
-    graph: GraphOption = None,
-) -> None:
-    """Answer the causal question in a story written in English."""
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "story",
+        nargs="?",
+        metavar="TEXT|FILE|-",
+        help="a story with its question, a file that holds one, or - for standard input",
+    )
+    add_output_options(parser, "write the reading as notation, to correct and solve")
+
+
+def run(options: Namespace) -> ExitStatus:
+    story = options.story
     file = story if story and _names_a_file(story) else None
-    check_outputs(save, graph, file)
+    check_outputs(options.save, options.graph, file)
     answer = api.ask(_read_file(file) if file else _given_text(story))
     reading = answer.reading or Reading(Model())
-    if save:
+    if options.save:
         from butfor.report.editable import write_reading
 
-        formats.save(reading.model, save, write_reading(reading, str(save)))
-    draw(reading.model, graph)
-    show(answer, reading.model, reading.query, as_json)
-    if answer.status == Status.UNREAD:
-        raise typer.Exit(UNFINISHED)
+        formats.save(reading.model, options.save, write_reading(reading, str(options.save)))
+    draw(reading.model, options.graph)
+    show(answer, reading.model, reading.query, options.json)
+    return ExitStatus.UNFINISHED if answer.status == Status.UNREAD else ExitStatus.ANSWERED
 
 
 def _names_a_file(argument: str) -> bool:

@@ -3,10 +3,9 @@
 import os
 import shutil
 import sys
+from argparse import ArgumentParser
+from enum import IntEnum
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from butfor.errors import ButforError, InputError, NotationError
 from butfor.model.answer import Answer
@@ -14,15 +13,21 @@ from butfor.model.model import Model
 from butfor.model.query import Query
 from butfor.report.text import printable
 
-UNFINISHED = 1
-BAD_INPUT = 2
-
-JsonOption = Annotated[bool, typer.Option("--json", help="Print the answer's fields as JSON.")]
-GraphOption = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Draw the graph as .svg, .png or .dot.")
-]
-
 _WIDEST = 120
+
+
+class ExitStatus(IntEnum):
+    ANSWERED = 0
+    UNFINISHED = 1
+    BAD_INPUT = 2
+
+
+def add_output_options(parser: ArgumentParser, save_help: str) -> None:
+    parser.add_argument("--json", action="store_true", help="print the answer's fields as JSON")
+    parser.add_argument("--save", type=Path, metavar="FILE", help=save_help)
+    parser.add_argument(
+        "--graph", type=Path, metavar="FILE", help="draw the graph as .svg, .png or .dot"
+    )
 
 
 def check_outputs(save: Path | None, graph: Path | None, *inputs: str | Path | None) -> None:
@@ -59,7 +64,7 @@ def show(answer: Answer, model: Model, query: Query | None, as_json: bool) -> No
     on_screen = sys.stdout.isatty()
     width = max(40, min(shutil.get_terminal_size().columns, _WIDEST)) if on_screen else None
     colour = on_screen and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    typer.echo(render(answer, model, query, contrast, width=width, colour=colour))
+    print(render(answer, model, query, contrast, width=width, colour=colour), flush=True)
 
 
 def describe_error(error: ButforError) -> str:

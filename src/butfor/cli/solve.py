@@ -1,49 +1,40 @@
-"""`butfor solve`: from a model file and a query to an answer."""
+"""Answer a query about a model."""
 
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from butfor import api
-from butfor.cli.output import GraphOption, JsonOption, check_outputs, draw, show
+from butfor.cli.output import ExitStatus, add_output_options, check_outputs, draw, show
 from butfor.files import read_standard_input
 from butfor.model.formats import parse_file
 from butfor.model.model import Model
 
 
-def solve(
-    file: Annotated[
-        str,
-        typer.Argument(
-            metavar="FILE",
-            help="A .causal, BIF, XMLBIF, Hugin NET or dagitty file, or - for standard input.",
-        ),
-    ],
-    query: Annotated[
-        str, typer.Argument(metavar="QUERY", help="For example 'P(y | do(x))' or 'ate(x, y)'.")
-    ],
-    data: Annotated[
-        Path | None,
-        typer.Option(metavar="TABLE.csv", help="Take the probabilities from observations."),
-    ] = None,
-    as_json: JsonOption = False,
-    save: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Write the model as .causal, .bif(.gz) or .dagitty."),
-    ] = None,
-    graph: GraphOption = None,
-) -> None:
-    """Answer a query about a model."""
-    check_outputs(save, graph, file, data)
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        help="a .causal, BIF, XMLBIF, Hugin NET or dagitty file, or - for standard input",
+    )
+    parser.add_argument("query", metavar="QUERY", help="such as 'P(y | do(x))' or 'ate(x, y)'")
+    parser.add_argument(
+        "--data", type=Path, metavar="TABLE.csv", help="take the probabilities from observations"
+    )
+    add_output_options(parser, "write the model as .causal, .bif, .bif.gz or .dagitty")
+
+
+def run(options: Namespace) -> ExitStatus:
+    file = options.file
+    check_outputs(options.save, options.graph, file, options.data)
     model = parse_file(read_standard_input(), "standard input") if file == "-" else api.load(file)
-    if data:
-        model = _with_data(model, data)
-    question = api.checked_query(query, model)
-    if save:
-        model.save(save)
-    draw(model, graph)
-    show(api.solve(model, question), model, question, as_json)
+    if options.data:
+        model = _with_data(model, options.data)
+    query = api.checked_query(options.query, model)
+    if options.save:
+        model.save(options.save)
+    draw(model, options.graph)
+    show(api.solve(model, query), model, query, options.json)
+    return ExitStatus.ANSWERED
 
 
 def _with_data(model: Model, path: Path) -> Model:

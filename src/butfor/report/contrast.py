@@ -49,10 +49,9 @@ def find_contrast(model: Model, query: Query, answer: Answer) -> Contrast | None
         other = solve(model, twin)
     except ButforError:
         return None  # The twin is an extra, and must not cost the user their answer.
-    if not _differ(answer, other):
-        return None
     asked, added = Side(quantity, answer), Side(twin, other)
-    return Contrast(added, asked) if seeing else Contrast(asked, added)
+    contrast = Contrast(added, asked) if seeing else Contrast(asked, added)
+    return contrast if _differ(contrast.seeing.answer, contrast.doing.answer) else None
 
 
 def measured_quantity(query: Query) -> Quantity | None:
@@ -116,9 +115,9 @@ def _imagines(quantity: Probability | Expectation) -> bool:
     return any(event.world for event in quantity.events + quantity.given)
 
 
-def _differ(first: Answer, second: Answer) -> bool:
-    if first.low is None or first.high is None or second.low is None or second.high is None:
+def _differ(seeing: Answer, doing: Answer) -> bool:
+    if seeing.low is None or seeing.high is None or doing.low is None or doing.high is None:
         return False
-    if Status.ESTIMATED in (first.status, second.status):
-        return first.high < second.low or second.high < first.low
-    return abs(first.low - second.low) > _SAME or abs(first.high - second.high) > _SAME
+    if seeing.status == Status.EXACT and doing.status == Status.BOUNDED:
+        return True  # The numbers fix what is seen, but not what an intervention would do.
+    return seeing.high + _SAME < doing.low or doing.high + _SAME < seeing.low

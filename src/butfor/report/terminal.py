@@ -43,12 +43,12 @@ def render(
         "Not understood": _remarks(reading.unread),
         "Statements that clash": _clash(answer, reading),
         "Warnings": map(_Line, answer.warnings),
-        "Seeing is not doing": _contrast(contrast),
+        "Seeing against doing": _contrast(contrast),
         "Graph": _graph(model),
         "Understood" if unread else "Read from the story": _sources(reading),
         "Set aside": _set_aside(reading),
         "Assumptions": map(_Line, answer.assumptions),
-        "Derivation": (_Line(line) for step in answer.steps for line in step.split("\n")),
+        "Derivation": _derivation(answer),
         "Ways on": map(_Line, _WAYS_ON if unread else ()),
     }
     lines = list(_result(answer, query))
@@ -135,6 +135,12 @@ def _contrast(contrast: Contrast | None) -> Iterator[_Line]:
     if contrast:
         for rung, side in (("seeing", contrast.seeing), ("doing", contrast.doing)):
             yield _Line(f"{rung:<8}{write_query(side.quantity)} {_amount(side.answer)}")
+
+
+def _derivation(answer: Answer) -> Iterator[_Line]:
+    for step in answer.steps:
+        if step != answer.reason:
+            yield from map(_Line, step.split("\n"))
 
 
 def _graph(model: Model) -> Iterator[_Line]:

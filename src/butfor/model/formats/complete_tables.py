@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Mapping
 from itertools import product
 from typing import Any, TypeAlias
 
 from butfor.errors import InputError, LimitError
-from butfor.model.events import Event, State
+from butfor.model.events import OPERATORS, Event, State
 from butfor.model.expressions import (
     And,
     Compare,
@@ -30,15 +29,6 @@ from butfor.model.query import Probability
 from butfor.model.statements import Number, Stated
 
 Condition: TypeAlias = tuple[State, ...]
-
-_RELATIONS = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 
 
 def complete_tables(model: Model) -> dict[str, dict[Condition, list[float]]]:
@@ -89,7 +79,7 @@ def _entry(model: Model, stated: Stated) -> tuple[str, Condition, State]:
 
 def _state(model: Model, event: Event) -> State | None:
     """The one state that an event of the actual world allows, if there is just one."""
-    holds = _RELATIONS[event.relation]
+    holds = OPERATORS[event.relation]
     allowed = [state for state in model.states(event.variable) if holds(state, event.state)]
     return allowed[0] if len(allowed) == 1 and not event.world else None
 
@@ -132,7 +122,7 @@ def _evaluate(expression: Expression, values: Mapping[str, State]) -> Any:
         case Or(parts):
             return any(_evaluate(part, values) for part in parts)
         case Compare(left, relation, right):
-            return _RELATIONS[relation](_evaluate(left, values), _evaluate(right, values))
+            return OPERATORS[relation](_evaluate(left, values), _evaluate(right, values))
         case Sum(terms):
             # Rounded, so that 0.1*a + 0.2*b can equal 0.3.
             return round(sum(weight * _evaluate(term, values) for weight, term in terms), 12)
