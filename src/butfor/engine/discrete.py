@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from butfor.engine import wording
 from butfor.engine.consistency import Clash, Consistent, examine
 from butfor.engine.measure import measure
 from butfor.engine.posterior import ImpossibleEvidence
@@ -14,8 +16,6 @@ from butfor.model.answer import Answer, Status, Verdict
 from butfor.model.model import Model
 from butfor.model.notation import write_query, write_statement
 from butfor.model.query import Comparison, Quantity
-
-_MOST_LISTED = 6
 
 _recent: list[tuple[Model, Consistent | Clash]] = []
 """The last few models examined, by identity: hashing a large model costs more than a query."""
@@ -46,8 +46,19 @@ def solve_discrete(model: Model, query: Quantity | Comparison) -> Answer:
     low, high = _tidy(measurement.low, noise), _tidy(measurement.high, noise)
     decided = _decide(query, low, high, noise)
 
-    def derive() -> Iterable[str]:
-        return ()
+    def derive() -> Iterator[str]:
+        from butfor.engine import derivation
+
+        yield from derivation.derive(
+            knowledge, quantity, terms, replace(measurement, low=low, high=high)
+        )
+        if isinstance(query, Comparison):
+            yield derivation.conclusion(query, low, high, decided)
+
+    def find_missing() -> str | None:
+        from butfor.engine.missing import most_missed
+
+        return most_missed(knowledge, terms, measurement.problem)
 
     if measurement.is_exact:
         return Answer(
@@ -78,6 +89,7 @@ def solve_discrete(model: Model, query: Quantity | Comparison) -> Answer:
         sharp=measurement.limits is not None and measurement.limits.sharp,
         verdict=decided,
         guess=best,
+        find_missing=find_missing,
         assumptions=assumptions,
         warnings=warnings,
         derive=derive,
@@ -105,7 +117,7 @@ def _examined(model: Model, terms: Sequence[Term]) -> Consistent | Clash:
 def contradiction(model: Model, clash: Clash) -> Answer:
     lines = [write_statement(statement) for statement in clash.statements]
     subject = "This statement cannot hold" if len(lines) == 1 else "These cannot all hold"
-    reason = f"{subject} on this graph, even allowing for rounding: {_some(lines)}."
+    reason = f"{subject} on this graph, even allowing for rounding: {wording.lines(lines)}."
     return Answer(
         Status.CONTRADICTORY,
         reason=reason,
@@ -136,23 +148,18 @@ def _impossible(terms: Sequence[Term]) -> str:
 def _rounding_notes(moves: Sequence[Move]) -> tuple[str, ...]:
     if not moves:
         return ()
-    changes = [f"{write_statement(s)} as {value:.10g}" for s, value in moves[:_MOST_LISTED]]
+    changes = [f"{write_statement(s)} as {value:.10g}" for s, value in moves[: wording.MOST_LISTED]]
     return (
         "The numbers agree only after allowing for rounding, so these were read differently: "
-        f"{_some(changes, len(moves))}.",
+        f"{wording.lines(changes, len(moves))}.",
     )
 
 
 def _doubts(state: Consistent) -> tuple[str, ...]:
     doubts: tuple[str, ...] = ()
     if unused := state.knowledge.unused:
-        lines = _some([write_statement(stated) for stated in unused])
+        lines = wording.lines([write_statement(stated) for stated in unused])
         doubts += (f"Neither used nor checked, as that would pass the work limit: {lines}.",)
     if state.knowledge.point is None:
         doubts += ("Within the work limit, the statements were not shown to be consistent.",)
     return doubts
-
-
-def _some(lines: Sequence[str], count: int = 0) -> str:
-    more = (count or len(lines)) - _MOST_LISTED
-    return "; ".join(lines[:_MOST_LISTED]) + (f"; and {more} more" if more > 0 else "")

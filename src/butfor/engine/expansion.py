@@ -62,6 +62,12 @@ class Expander:
         open_conditions = [c.normalised() for c in conditions if c.constant is None]
         return Fraction(top, bottom.normalised(), least, most), open_conditions
 
+    def total(self, demands: Demands) -> Polynomial:
+        """The probability that the demands are met."""
+        parts = self.worlds.independent_parts(demands)
+        value, exponent = self._product([tuple(part.items()) for part in parts])
+        return value * ldexp(1.0, exponent)
+
     def _parts(self, events: tuple[Event, ...], do: tuple[Setting, ...]) -> list[_Part] | None:
         if not events:
             return []

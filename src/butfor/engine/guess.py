@@ -17,6 +17,7 @@ from butfor.engine.posterior import ImpossibleEvidence
 from butfor.engine.separation import is_instrument
 from butfor.engine.terms import Term, seen
 from butfor.engine.unknowns import Responses, Unknowns
+from butfor.engine.wording import names
 from butfor.model.events import Event
 from butfor.model.query import Effect, Probability, Quantity
 
@@ -181,7 +182,4 @@ def _variables(problem: Problem) -> list[int]:
 
 
 def _list(network: Network, variables: Sequence[int]) -> str:
-    names = [network.names[variable] for variable in variables]
-    if len(names) > 6:
-        names[5:] = [f"{len(names) - 5} more"]
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+    return names([network.names[variable] for variable in variables])

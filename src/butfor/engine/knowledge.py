@@ -12,7 +12,7 @@ from butfor.engine.expansion import Expander
 from butfor.engine.network import Network
 from butfor.engine.posterior import ImpossibleEvidence
 from butfor.engine.tables import Tables, meaning
-from butfor.engine.terms import Term
+from butfor.engine.terms import Term, variables_in
 from butfor.engine.unknowns import Clique, Unknowns
 from butfor.errors import LimitError
 from butfor.model.statements import Stated
@@ -42,6 +42,10 @@ class Knowledge:
     @cached_property
     def span(self) -> Span:
         return Span(self.program.equations)
+
+    @cached_property
+    def mentioned(self) -> set[str]:
+        return variables_in(stated.probability for stated in self.statements)
 
     def _constrain(self) -> None:
         system = System(self.unknowns)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from butfor.engine.algebra.bounds import Range, bound, witness
 from butfor.engine.algebra.polynomial import Point, Polynomial
@@ -12,14 +12,16 @@ from butfor.engine.algebra.program import Fraction, Infeasible, Program, TooLarg
 from butfor.engine.algebra.search import BUDGET
 from butfor.engine.expansion import Expander
 from butfor.engine.knowledge import Knowledge, distinct
-from butfor.engine.partition import linked_groups
 from butfor.engine.posterior import ImpossibleEvidence, posterior
+from butfor.engine.tables import meaning
 from butfor.engine.terms import Term, variables_in
 from butfor.engine.unknowns import Row
 from butfor.model.query import Probability
 
 TIE = 1e-10
 """Numbers that differ by less than this share of their size are equal."""
+
+_MAX_IDENTIFIED = 100
 
 
 class Problem:
@@ -80,32 +82,28 @@ class Problem:
         values = {**self.program.fixed, **point}
         return self.offset + sum(fraction.at(values) for fraction in self.fractions)
 
-    def range(self, budget: int = BUDGET) -> Range:
-        limits = self.range_within(self.program, self.point, budget)
-        return replace(limits, sharp=limits.sharp and self._is_faithful())
-
-    def range_within(self, program: Program, point: Point | None, budget: int) -> Range:
-        fractions = [fraction.substitute(program.fixed) for fraction in self.fractions]
+    def range(self, budget: int) -> Range:
+        fractions = [fraction.substitute(self.program.fixed) for fraction in self.fractions]
         if any(not fraction.bottom.terms for fraction in fractions):
             raise Infeasible
-        return Range(self.offset, self.offset) + bound(program, combined(fractions), point, budget)
+        limits = bound(self.program, combined(fractions), self.point, budget)
+        return limits + Range(self.offset, self.offset, self._is_faithful())
+
+    @cached_property
+    def bearing(self) -> set[int]:
+        """The unknowns that the sum depends on, and those that constraints link to them."""
+        program = self.program
+        asked = set().union(*(fraction.unknowns for fraction in self.fractions)) - set(
+            program.fixed
+        )
+        parts = Program(program.equations, program.inequalities).parts()
+        return asked.union(*(part.unknowns for part in parts if part.unknowns & asked))
 
     def _is_faithful(self) -> bool:
         """Whether every point of the program, where it bears on the query, is a real model."""
-        if self.knowledge.unused:
-            return False
-        program, loose = self._setting
-        if not loose:
-            return True
-        pieces: list[Fraction | Polynomial] = [*self.fractions, *program.equations]
-        pieces += program.inequalities
-        return not any(
-            row in loose
-            for group in linked_groups(pieces, lambda piece: piece.unknowns)
-            if any(isinstance(piece, Fraction) for piece in group)
-            for piece in group
-            for unknown in piece.unknowns
-            for row, _ in self.unknowns.meanings[unknown]
+        meanings, loose = self.unknowns.meanings, self._setting[1]
+        return not self.knowledge.unused and not (
+            loose and any(row in loose for u in self.bearing for row, _ in meanings[u])
         )
 
 
@@ -123,7 +121,7 @@ class Measurement:
         return self.low == self.high
 
 
-def measure(knowledge: Knowledge, terms: Sequence[Term]) -> Measurement:
+def measure(knowledge: Knowledge, terms: Sequence[Term], budget: int = BUDGET) -> Measurement:
     """Raises ImpossibleEvidence if no model that fits lets the conditions occur."""
     total = size = 0.0
     for weight, probability in terms:
@@ -133,31 +131,67 @@ def measure(knowledge: Knowledge, terms: Sequence[Term]) -> Measurement:
     else:
         return Measurement(total, total, TIE * size)
     try:
-        return _measure_with_unknowns(knowledge, terms)
+        return _with_unknowns(knowledge, terms, budget)
     except Infeasible:
         raise ImpossibleEvidence from None
     except TooLarge:
-        low = sum(min(weight, 0.0) for weight, _ in terms)
-        high = sum(max(weight, 0.0) for weight, _ in terms)
-        return Measurement(low, high, limits=Range(low, high, sharp=False))
+        from butfor.engine.envelope import envelope
+
+        return _by_estimands(knowledge, terms) or Measurement(*envelope(knowledge, terms))
 
 
-def _measure_with_unknowns(knowledge: Knowledge, terms: Sequence[Term]) -> Measurement:
+def _with_unknowns(knowledge: Knowledge, terms: Sequence[Term], budget: int) -> Measurement:
     problem = Problem(knowledge, terms)
     if not problem.fractions:
         problem.check_defined()
         noise = TIE * abs(problem.offset) if len(terms) == 1 else TIE
         return Measurement(problem.offset, problem.offset, noise, problem=problem)
-    limits = problem.range()
-    if limits.high - limits.low <= TIE * max(abs(limits.high), 1e-3):
+    # A linear program finds any value that is fixed. A nonlinear one would only close in on it.
+    if not knowledge.program.is_linear and (identified := _by_estimands(knowledge, terms)):
+        problem.check_defined()
+        return identified
+    limits = problem.range(budget)
+    if limits.high - limits.low <= TIE * max(abs(limits.high), 0.1):
         value = (limits.low + limits.high) / 2
         return Measurement(value, value, limits=limits, problem=problem)
     network = knowledge.network
     if network.blurred:
-        named = variables_in(s.probability for s in (*terms, *knowledge.statements))
+        named = knowledge.mentioned | variables_in(term.probability for term in terms)
         if network.blurred & network.ancestors(network.index[name] for name in named):
             limits = replace(limits, sharp=False)
     return Measurement(limits.low, limits.high, limits=limits, problem=problem)
+
+
+def _by_estimands(knowledge: Knowledge, terms: Sequence[Term]) -> Measurement | None:
+    """The value, if each term has a formula in probabilities that are fixed and surely defined."""
+    from butfor.engine.estimand import Unworkable
+    from butfor.engine.identification import identify
+
+    network = knowledge.network
+    statements = (meaning(network, stated.probability) for stated in knowledge.tables.others)
+    possible = {frozenset(statement.given) for statement in statements if not statement.do}
+
+    @cache
+    def lookup(term: Probability) -> float | None:
+        given = frozenset(term.given)
+        if not given or any(given <= condition for condition in possible):
+            return fixed_value(knowledge, term)
+        if (row := meaning(network, term)).do:
+            return fixed_value(knowledge, row)
+        chance = fixed_value(knowledge, Probability(term.given)) or 0.0
+        return fixed_value(knowledge, term) if chance > TIE else None
+
+    total = 0.0
+    for weight, probability in terms:
+        if len(network.model.graph.ancestors(*variables_in([probability]))) > _MAX_IDENTIFIED:
+            return None
+        if (estimand := identify(network.model, probability, knowledge.mentioned)) is None:
+            return None
+        try:
+            total += weight * estimand.work_out(lookup).value
+        except Unworkable:
+            return None
+    return Measurement(total, total)
 
 
 def fixed_value(knowledge: Knowledge, probability: Probability) -> float | None:

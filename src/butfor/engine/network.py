@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
-from functools import cached_property
 from math import prod
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from butfor.engine.gates import tabulate
 from butfor.errors import LimitError
-from butfor.model.events import Event, State
+from butfor.model.events import Event, State, World
 from butfor.model.expressions import Expression
 from butfor.model.mechanisms import has_noise, inputs
 from butfor.model.model import Model
@@ -99,6 +98,9 @@ class Network:
             return (state,)
         return tuple(other for other in range(len(states)) if other != state)
 
+    def event(self, variable: int, state: int, world: World = ()) -> Event:
+        return Event(self.names[variable], self.states[variable][state], world=world)
+
     def ancestors(self, variables: Iterable[int], cut: Collection[int] = ()) -> set[int]:
         """The variables and all their causes, never looking past one in `cut`."""
         reached = set(variables)
@@ -114,14 +116,6 @@ class Network:
     def ties(self, variable: int) -> tuple[Hashable, ...]:
         """Keys that two variables have in common just when their noise is not independent."""
         return (("own", variable), *self.noises.get(variable, ()))
-
-    @cached_property
-    def children(self) -> list[list[int]]:
-        children: list[list[int]] = [[] for _ in self.names]
-        for child, parents in enumerate(self.parents):
-            for parent in parents:
-                children[parent].append(child)
-        return children
 
     def _add(self, name: str, states: tuple[State, ...], parents: tuple[int, ...]) -> int:
         self.names.append(name)

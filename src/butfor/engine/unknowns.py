@@ -9,7 +9,7 @@ state is written as one less the others, and responses that share no noise are w
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from math import prod
 from typing import TypeAlias
@@ -18,6 +18,8 @@ from butfor.engine.algebra.polynomial import Point, Polynomial
 from butfor.engine.algebra.program import TooLarge
 from butfor.engine.partition import linked_groups
 from butfor.engine.tables import Tables
+from butfor.model.events import Setting
+from butfor.model.query import Probability
 
 Row: TypeAlias = tuple[int, tuple[int, ...]]
 """A variable, and a state for each of its parents."""
@@ -135,6 +137,18 @@ class Unknowns:
             return 1 - sum(self.margin((row, other), point) for other in range(1, size))
         number = self._numbers.get((response,), -1)
         return self.fixed.get(number, point.get(number, 1 / size))
+
+    def as_probability(self, responses: Sequence[Response]) -> Probability:
+        """The probability of some responses, as it would be stated."""
+        network = self.network
+        events = []
+        for (variable, causes), state in responses:
+            parents = list(map(network.event, network.parents[variable], causes))
+            if len(responses) == 1 and variable not in network.noises:
+                return Probability((network.event(variable, state),), tuple(parents))
+            world = tuple(Setting(parent.variable, parent.state) for parent in parents)
+            events.append(network.event(variable, state, world))
+        return Probability(tuple(events))
 
     def _size(self, rows: Iterable[Row]) -> int:
         return prod(self.network.sizes[variable] for variable, _ in rows)

@@ -44,6 +44,9 @@ class Worlds:
     def __init__(self, network: Network) -> None:
         self.network = network
         self.nodes: list[Node] = []
+        self.settled: dict[tuple[int, int], int] = {}
+        """The state of a variable in a world, where its mechanism leaves no doubt."""
+        self._descriptions: list[World] = []
         self._numbers: dict[Node, int] = {}
         self._worlds: list[dict[int, Source]] = []
         self._world_numbers: dict[frozenset[tuple[int, Source]], int] = {}
@@ -96,6 +99,9 @@ class Worlds:
         """Groups of nodes that share noise, and so have one factor between them."""
         return linked_groups(sorted(demands), self._ties)
 
+    def described(self, world: int) -> World:
+        return self._descriptions[world]
+
     def _ties(self, node: int) -> tuple[object, ...]:
         variable = self.nodes[node].variable
         return () if variable in self.network.functions else self.network.ties(variable)
@@ -113,6 +119,7 @@ class Worlds:
         number = self._world_numbers.setdefault(frozenset(settings.items()), len(self._worlds))
         if number == len(self._worlds):
             self._worlds.append(settings)
+            self._descriptions.append((*do, *world))
         return number
 
     def _needed(
@@ -142,7 +149,8 @@ class Worlds:
                 tuple(p.state if isinstance(p, Held) else slice(None) for p in parents)
             ]
             if len(distinct := set(outcomes.flat)) == 1:
-                return Held(int(distinct.pop()))
+                self.settled[variable, world] = int(distinct.pop())
+                return Held(self.settled[variable, world])
         node = Node(variable, parents)
         number = self._numbers.setdefault(node, len(self.nodes))
         if number == len(self.nodes):

@@ -1,0 +1,229 @@
+"""The steps behind an answer. They are worked again from the same parts, and only when asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+from butfor.engine.algebra.bounds import Range
+from butfor.engine.algebra.polynomial import Point
+from butfor.engine.algebra.program import Fraction, TooLarge
+from butfor.engine.cases import Letters, by_cases
+from butfor.engine.estimand import Estimand, Unworkable
+from butfor.engine.identification import identify
+from butfor.engine.knowledge import Knowledge
+from butfor.engine.measure import Measurement, Problem, fixed_value
+from butfor.engine.terms import Term, opposite, variables_in
+from butfor.engine.wording import lines, names, number
+from butfor.model.answer import Verdict
+from butfor.model.events import Event
+from butfor.model.notation import write_query, write_statement
+from butfor.model.query import Comparison, Probability, Quantity
+
+_MAX_VARIABLES = 30
+_MAX_LINE = 700
+_MAX_LINES = 12
+
+
+def derive(
+    knowledge: Knowledge, quantity: Quantity, terms: Sequence[Term], measurement: Measurement
+) -> Iterator[str]:
+    title = write_query(quantity)
+    definition = _signed([(weight, write_query(probability)) for weight, probability in terms])
+    if definition != title:
+        yield f"{title} = {definition}"
+    problem, limits = measurement.problem, measurement.limits
+    if problem is None and not measurement.is_exact:
+        yield (
+            "There are too many unknown numbers to treat together. Giving each the worst value for "
+            f"each case shows that {title} lies between {number(measurement.low)} and "
+            f"{number(measurement.high)}; the true range may be narrower."
+        )
+        return
+    letters = Letters(
+        problem.unknowns if problem else knowledge.unknowns.fork(knowledge.program.fixed)
+    )
+    explainer = _Explainer(knowledge, letters)
+    for probability in dict.fromkeys(term.probability for term in terms):
+        yield from explainer.explain(probability)
+    if problem is not None and limits is not None:
+        limits = replace(limits, low=measurement.low, high=measurement.high)
+        yield from _bounds(letters, title, problem, limits)
+    elif len(terms) > 1:
+        values = [(w, explainer.values[p]) for w, p in terms if p in explainer.values]
+        if len(values) == len(terms):
+            arithmetic = _signed([(weight, number(value)) for weight, value in values])
+            yield f"{title} = {arithmetic} = {number(measurement.low)}"
+        else:
+            yield f"The unknowns cancel, given the statements: {title} = {number(measurement.low)}"
+
+
+def conclusion(query: Comparison, low: float, high: float, verdict: Verdict | None) -> str:
+    threshold = query.right if isinstance(query.right, float | int) else 0.0
+    test = f"{query.relation} {number(threshold)}"
+    if low == high:
+        return f"Is {number(low)} {test}? {str(verdict).capitalize()}."
+    share = {"yes": "Every value", "no": "No value", None: "Only part of the range"}[verdict]
+    outcome = f"so {verdict}" if verdict else "so there is no verdict"
+    return f"{share} from {number(low)} to {number(high)} is {test}, {outcome}."
+
+
+def _signed(parts: Sequence[tuple[float, str]]) -> str:
+    return " ".join(f"{'-' if weight < 0 else '+'} {text}" for weight, text in parts).removeprefix(
+        "+ "
+    )
+
+
+def _key(events: Sequence[Event], probability: Probability) -> tuple[frozenset[object], ...]:
+    return frozenset(events), frozenset(probability.given), frozenset(probability.do)
+
+
+class _Explainer:
+    def __init__(self, knowledge: Knowledge, letters: Letters) -> None:
+        self.knowledge = knowledge
+        self.model = knowledge.network.model
+        self.letters = letters
+        self.values: dict[Probability, float] = {}
+        self.stated = {
+            _key(stated.probability.events, stated.probability)
+            for stated in knowledge.statements
+            if stated.relation == "="
+        }
+        self._fixed = cache(lambda probability: fixed_value(knowledge, probability))
+        self._explained: set[Probability] = set()
+
+    def explain(self, probability: Probability) -> Iterator[str]:
+        title, value = write_query(probability), self._fixed(probability)
+        if value is not None:
+            self.values[probability] = value
+            if self._is_stated(probability):
+                yield f"{title} = {number(value)}, as stated."
+                return
+            if direct := self._from_stated(probability, value):
+                yield direct
+                return
+        upstream = self.model.graph.ancestors(*variables_in([probability]))
+        if len(upstream) <= _MAX_VARIABLES and upstream.isdisjoint(self.model.mechanisms):
+            estimand = identify(self.model, probability, self.knowledge.mentioned)
+            if estimand and (steps := self._by_estimand(probability, estimand)):
+                yield from steps
+                return
+            yield from self._identifiability(probability, upstream)
+        try:
+            steps = list(by_cases(self.letters, probability))
+        except TooLarge:
+            steps = [f"{title} has too many terms to write out."]
+        yield from steps
+        if value is not None:
+            result = f" = {number(value)}"
+            if not (steps[-1].startswith(title) and result in steps[-1]):
+                because = f", given {self._equations()}" if self.knowledge.tables.others else ""
+                yield f"So {title}{result}{because}."
+
+    def _is_stated(self, probability: Probability) -> bool:
+        return _key(probability.events, probability) in self.stated
+
+    def _from_stated(self, probability: Probability, value: float) -> str | None:
+        """The line for a complement or a quotient of stated numbers."""
+        title, events = write_query(probability), probability.events
+        complement = Probability((opposite(events[0]),), probability.given, probability.do)
+        if len(events) == 1 and self._is_stated(complement):
+            return f"{title} = 1 - {write_query(complement)} = 1 - {number(1 - value)} = {number(value)}"
+        both = Probability(events + probability.given, do=probability.do)
+        condition = Probability(probability.given, do=probability.do)
+        if probability.given and self._is_stated(both) and (chance := self._fixed(condition)):
+            return (
+                f"{title} = {write_query(both)} / {write_query(condition)} = "
+                f"{number(value * chance)} / {number(chance)} = {number(value)}"
+            )
+        return None
+
+    def _by_estimand(self, probability: Probability, estimand: Estimand) -> list[str]:
+        used: dict[Probability, float | None] = {}
+        try:
+            worked = estimand.work_out(lambda term: used.setdefault(term, self._fixed(term)))
+        except Unworkable:
+            return []
+        if abs(self.values.setdefault(probability, worked.value) - worked.value) > 1e-6:
+            return []
+        steps = [line for term, value in used.items() if (line := self._origin(term, value or 0.0))]
+        if len(steps) > _MAX_LINES:
+            steps[_MAX_LINES:] = ["The other terms follow from the statements in the same way."]
+        if probability in used and len(used) == 1 and steps:
+            return steps
+        arithmetic = [worked.text] if len(worked.text) <= _MAX_LINE else []
+        sides = [write_query(probability), str(estimand), *arithmetic, number(worked.value)]
+        return [*steps, " = ".join(dict.fromkeys(sides))]
+
+    def _origin(self, term: Probability, value: float) -> str | None:
+        """Where a term's number comes from, unless it or its complement is simply stated."""
+        complement = Probability((opposite(term.events[0]),), term.given)
+        if (
+            self._is_stated(term)
+            or self._is_stated(complement)
+            or {term, complement} & self._explained
+        ):
+            return None
+        self._explained.add(term)
+        return self._from_stated(term, value) or (
+            f"{write_query(term)} = {number(value)} follows from {self._equations()}."
+        )
+
+    def _equations(self) -> str:
+        others = self.knowledge.tables.others
+        if not 0 < len(others) <= 4:
+            return "the statements"
+        return lines([write_statement(stated) for stated in others])
+
+    def _identifiability(self, probability: Probability, upstream: set[str]) -> Iterator[str]:
+        if not (probability.do or any(e.world for e in probability.events + probability.given)):
+            return
+        title = write_query(probability)
+        estimand = identify(self.model, probability, upstream - self.model.latent)
+        if estimand is None:
+            yield f"{title} is not identified: on this graph, observations alone need not fix it."
+        elif self.knowledge.network.noises:
+            yield f"The graph gives {title} = {estimand}, but not all of those terms are fixed."
+
+
+def _bounds(letters: Letters, title: str, problem: Problem, limits: Range) -> Iterator[str]:
+    program, bearing = problem.program, problem.bearing
+    parts = [number(problem.offset)] if problem.offset else []
+    parts += [_fraction(letters, f.substitute(program.fixed)) for f in problem.fractions]
+    yield from letters.introduce(f"So {title} = {' + '.join(parts).replace('+ -', '- ')}")
+
+    equations = [p for p in program.equations if p.unknowns & bearing]
+    inequalities = [p for p in program.inequalities if p.unknowns & bearing]
+    is_small = len(bearing) + len(equations) + len(inequalities) <= _MAX_LINES
+    if is_small:
+        rules = [f"{letters.write(p)} = 0" for p in equations]
+        rules += [f"{letters.write(p)} >= 0" for p in inequalities]
+        for unknown in sorted(bearing):
+            low, high = map(number, program.limits(unknown))
+            rules.append(f"{low} <= {letters.of(unknown)} <= {high}")
+        yield from letters.introduce(f"In any model that fits: {'; '.join(rules)}.")
+    else:
+        yield (
+            f"The statements give {len(equations)} equations in {len(bearing)} unknowns, and "
+            f"{len(inequalities)} inequalities keep every case's probability in range."
+        )
+    method = f"By {names(limits.methods)}, it" if limits.methods else "It"
+    yield f"{method} lies between {number(limits.low)} and {number(limits.high)}."
+    if not limits.sharp:
+        yield "No model goes beyond these ends, but it is not proved that any reaches them."
+    elif bearing and len(letters.given) <= _MAX_LINES:
+        least, greatest = _point(letters, limits.lowest), _point(letters, limits.highest)
+        yield f"It is least at {least}, and greatest at {greatest}."
+
+
+def _fraction(letters: Letters, fraction: Fraction) -> str:
+    if constant := fraction.bottom.constant:
+        return letters.write(fraction.top * (1 / constant))
+    top, bottom = (letters.write(p, enclose=True) for p in (fraction.top, fraction.bottom))
+    return f"{top} / ({bottom})" if "×" in bottom and bottom[0] != "(" else f"{top} / {bottom}"
+
+
+def _point(letters: Letters, point: Point) -> str:
+    known = (u for u in letters.given if u in point)
+    return ", ".join(f"{letters.of(u)} = {number(round(point[u], 9))}" for u in known)
