@@ -13,6 +13,11 @@ def test_text_is_the_same_however_it_was_saved(encoding, line_end, tmp_path):
     assert read_text(tmp_path / "a") == "café -> größe\nx"
 
 
+def test_a_decomposed_accent_is_composed(tmp_path):
+    (tmp_path / "a").write_text("cafe\N{COMBINING ACUTE ACCENT}", encoding="utf-8")
+    assert read_text(tmp_path / "a") == "café"
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import sys
+import unicodedata
 from pathlib import Path
 from typing import IO, TypeAlias
 
@@ -83,7 +84,8 @@ def _read_stream(stream: IO[bytes], name: str, limit: int) -> str:
             f"{name}, line {line}: this is binary data, or text in an old encoding; "
             "save it as UTF-8"
         )
-    return text
+    # Some systems save é as two characters, which would not match the é typed in a query.
+    return unicodedata.normalize("NFC", text)
 
 
 def _unzip(data: bytes, name: str, limit: int) -> bytes:

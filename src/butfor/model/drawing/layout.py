@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 import unicodedata
-from bisect import bisect, insort
+from bisect import bisect, bisect_left, insort
 from dataclasses import dataclass, field
 from itertools import pairwise
+from operator import attrgetter
 from statistics import fmean
 from typing import TypeAlias
 
@@ -26,6 +27,7 @@ _MARGIN = 16
 _HEAD_LENGTH, _HEAD_WIDTH = 9, 8
 _LONGEST_LABEL = 48
 _SWEEPS = 8
+_X = attrgetter("x")
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,9 @@ def lay_out(model: Model) -> Layout:
     shift = _MARGIN - min((slot.x - slot.width / 2 for slot in slots), default=0)
     for slot in slots:
         slot.x += shift
+    for slot in slots:
+        slot.above.sort(key=_X)
+        slot.below.sort(key=_X)
     return Layout(
         max((slot.x + slot.width / 2 for slot in slots), default=0) + _MARGIN,
         2 * _MARGIN + BOX_HEIGHT + (len(rows) - 1) * _ROW_HEIGHT,
@@ -245,5 +250,5 @@ def _arrow(route: list[_Slot]) -> Arrow:
 def _port(box: _Slot, neighbours: list[_Slot], towards: _Slot) -> float:
     """Where an arrow meets a box: side by side with the others, in the order that they run."""
     step = min(2 * _HEAD_WIDTH, (box.width - _HEAD_WIDTH) / len(neighbours))
-    rank = sum(other.x < towards.x for other in neighbours)
+    rank = bisect_left(neighbours, towards.x, key=_X)
     return box.x + step * (rank - (len(neighbours) - 1) / 2)

@@ -12,7 +12,8 @@ from butfor.model.model import Model
 
 _WORD = r'(?:[^\s{}()\[\],;|"/]|/(?![/*]))++'
 _TOKEN = re.compile(
-    rf"(?:\s++|//[^\n]*+|/\*(?>.*?\*/))*+(?:(?P<word>{STRING}|{_WORD})|(?P<mark>\S))", re.DOTALL
+    rf"(?:\s++|//[^\n]*+|/\*(?>.*?\*/))*+(?:(?P<word>{STRING}|{_WORD})|(?P<mark>/\*.*|\S))",
+    re.DOTALL,  # An unclosed comment is one mark, so that scanning stays linear.
 )
 
 
