@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from butfor.errors import InputError, LimitError, NotationError
-from butfor.files import is_binary
+from butfor.errors import InputError, NotationError
 from butfor.model.answer import Answer
 from butfor.model.formats import load
 from butfor.model.model import Model
@@ -12,26 +11,12 @@ from butfor.model.query import Query
 
 __all__ = ["ask", "load", "solve"]
 
-MAX_STORY_CHARACTERS = 100_000
-
 
 def ask(text: str) -> Answer:
     """Answer the question in a story. A story that makes no model gives an `unread` answer.
 
     Empty, binary or oversized text raises a `ButforError`.
     """
-    if not isinstance(text, str):
-        raise InputError(f"a story is a string, not {type(text).__name__}")
-    if len(text) > MAX_STORY_CHARACTERS:
-        raise LimitError(
-            f"the story is too large: it has {len(text):,} characters, and the limit is "
-            f"{MAX_STORY_CHARACTERS:,}"
-        )
-    if not text.removeprefix("\ufeff").strip():
-        raise InputError("the story is empty")
-    if is_binary(text):
-        raise InputError("the story holds binary data, not text")
-
     from butfor.read import answer_story
 
     return answer_story(text)

@@ -18,6 +18,7 @@ MAX_BYTES = 32_000_000
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
+"""Control characters that no editor or terminal leaves in text."""
 
 
 def read_text(path: PathLike, limit: int = MAX_BYTES) -> str:
@@ -35,11 +36,6 @@ def read_standard_input(limit: int = MAX_BYTES) -> str:
     if sys.stdin is None:
         raise InputError("standard input is closed")
     return _read_stream(sys.stdin.buffer, "standard input", limit)
-
-
-def is_binary(text: str) -> bool:
-    """Whether there are control characters that no editor or terminal leaves in text."""
-    return bool(_BINARY.search(text))
 
 
 def write_file(path: PathLike, content: str | bytes) -> None:
@@ -76,7 +72,7 @@ def _read_stream(stream: IO[bytes], name: str, limit: int) -> str:
         raise LimitError(f"{name} is too large: the limit is {limit:,} bytes of text")
     encoding = json.detect_encoding(data)
     text = data.decode(encoding, errors="replace").replace("\r\n", "\n").replace("\r", "\n")
-    if is_binary(text):
+    if _BINARY.search(text):
         raise InputError(f"{name} holds binary data, not text")
     if (undecoded := text.find("\N{REPLACEMENT CHARACTER}")) >= 0:
         line = text.count("\n", 0, undecoded) + 1

@@ -15,7 +15,7 @@ from butfor.model.answer import Status
 from butfor.model.model import Model
 from butfor.model.reading import Reading
 
-_MAX_BYTES = 4 * api.MAX_STORY_CHARACTERS
+_MAX_BYTES = 400_000
 
 _FILE_NAME = re.compile(
     r"""

@@ -75,6 +75,8 @@ def _format(line: _Line, width: int | None, colour: bool) -> str:
 def _result(answer: Answer, query: Query | None) -> Iterator[_Line]:
     if answer.status in (Status.CONTRADICTORY, Status.UNDEFINED, Status.UNREAD):
         reason = f": {answer.reason}" if answer.reason else ""
+        if answer.reading and answer.reading.unread:
+            reason = ": the story was not fully understood"  # The next section says where and why.
         yield _Line(f"No answer ({answer.status}){reason}", 0, _BAD)
         if query and answer.status != Status.UNREAD:
             yield _Line(f"Query: {write_query(query)}")
