@@ -36,13 +36,19 @@ class Clash:
 
 
 def examine(model: Model, relayed: Collection[str] = ()) -> Consistent | Clash:
-    network = Network(model, relayed=relayed)
-    statements = model.stated
-    if model.continuous:
-        statements = tuple(
-            s for s in statements if model.continuous.isdisjoint(variables_in([s.probability]))
-        )
+    network, statements = Network(model, relayed=relayed), _discrete_statements(model)
     return reconcile(network, statements) or _minimal_clash(network, statements)
+
+
+def agrees(model: Model) -> bool:
+    """Whether no clash is found, without the work of naming one."""
+    return reconcile(Network(model), _discrete_statements(model)) is not None
+
+
+def _discrete_statements(model: Model) -> Sequence[Stated]:
+    if not model.continuous:
+        return model.stated
+    return [s for s in model.stated if model.continuous.isdisjoint(variables_in([s.probability]))]
 
 
 def reconcile(network: Network, statements: Sequence[Stated]) -> Consistent | None:

@@ -149,8 +149,9 @@ def _rounding_notes(moves: Sequence[Move]) -> tuple[str, ...]:
     if not moves:
         return ()
     changes = [f"{write_statement(s)} as {value:.10g}" for s, value in moves[: wording.MOST_LISTED]]
+    error = "sampling error" if any(stated.number.counts for stated, _ in moves) else "rounding"
     return (
-        "The numbers agree only after allowing for rounding, so these were read differently: "
+        f"The numbers agree only after allowing for {error}, so these were read differently: "
         f"{wording.lines(changes, len(moves))}.",
     )
 

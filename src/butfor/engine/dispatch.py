@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 from butfor.engine.discrete import solve_discrete
 from butfor.engine.separation import solve_graph
@@ -34,7 +36,13 @@ def solve(model: Model, query: Query) -> Answer:
     model.check(query)
     if isinstance(query, Adjusts | Independent | BetterAdjustment):
         return solve_graph(model, query)
-    return _solve_numeric(model, query)
+    answer = _solve_numeric(model, query)
+    if model.has_counts:
+        from butfor.engine.sampling_error import sampling_interval
+
+        find = partial(sampling_interval, model, query, _solve_numeric)
+        return replace(answer, find_sampling_interval=find)
+    return answer
 
 
 def _solve_numeric(model: Model, query: Quantity | Comparison) -> Answer:

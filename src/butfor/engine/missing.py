@@ -16,6 +16,7 @@ from butfor.model.query import Probability
 from butfor.model.statements import Number, Stated
 
 _MOST_TRIED = 10
+_MOST_UNKNOWNS = 60
 _BUDGET = 2_000
 
 
@@ -23,7 +24,7 @@ def most_missed(knowledge: Knowledge, terms: Sequence[Term], problem: Problem | 
     """Tries each candidate at the quartiles of what it could be, and compares the mean widths.
 
     One that could be observed is preferred, if any such helps, to one that needs an experiment or
-    spans two worlds.
+    spans two worlds. With very many unknowns, the one nearest the outcome is named untried.
     """
     if problem is None:
         return next(map(write_query, _observable(knowledge, terms, None)), None)
@@ -32,6 +33,8 @@ def most_missed(knowledge: Knowledge, terms: Sequence[Term], problem: Problem | 
     unknowns = sorted(problem.bearing, key=lambda u: len(problem.unknowns.meanings[u]))
     hidden = [problem.unknowns.as_probability(problem.unknowns.meanings[u]) for u in unknowns]
     hidden = [candidate for candidate in hidden if candidate not in observable][:_MOST_TRIED]
+    if len(unknowns) > _MOST_UNKNOWNS:
+        return write_query((observable + hidden)[0])
     width = _width(knowledge, terms)
     for candidates in (observable, hidden):
         others = [candidate for candidate in candidates if candidate not in own] or candidates

@@ -29,7 +29,8 @@ Responses: TypeAlias = tuple[Response, ...]
 Clique: TypeAlias = frozenset[Row]
 
 _MAX_CLIQUE = 256
-_MAX_JOINT = 1024
+_MAX_CELLS = 1_024
+_MAX_TERMS = 4_096
 
 
 class Unknowns:
@@ -70,7 +71,7 @@ class Unknowns:
             return 1.0
         if len(responses) == 1 and (stated := self.tables.row(*responses[0][0])):
             return stated[responses[0][1]]
-        if self._size(row for row, state in responses if not state) > 4 * _MAX_JOINT:
+        if self._size(row for row, state in responses if not state) > _MAX_TERMS:
             raise TooLarge
         groups = linked_groups(responses, lambda response: self.network.ties(response[0][0]))
         if len(groups) > 1:
@@ -103,9 +104,7 @@ class Unknowns:
             common = set.intersection(*(set(self.network.ties(variable)) for variable, _ in rows))
             if chosen is None or not common:
                 loose |= rows
-            if chosen is None:
-                chosen = [frozenset(c) for c in group if self._size(c) <= _MAX_JOINT]
-            cliques.update(_maximal(chosen))
+            cliques.update(self._largest_affordable(group) if chosen is None else chosen)
         return cliques, loose
 
     def cells(self, cliques: Iterable[Clique]) -> list[Polynomial]:
@@ -158,23 +157,33 @@ class Unknowns:
         for context in contexts:
             for row in context:
                 neighbours.setdefault(row, set()).update(context)
-        limit = max(_MAX_CLIQUE, min(_MAX_JOINT, max(map(self._size, contexts))))
-        cliques, cells = [], 0
+        cliques: list[Clique] = []
+        cells = 0
         while neighbours:
             row = min(neighbours, key=lambda row: len(neighbours[row]))
             clique = frozenset(neighbours.pop(row))
-            cells += self._size(clique)
-            if self._size(clique) > limit or cells > 4 * _MAX_JOINT:
+            if not any(clique <= earlier for earlier in cliques):
+                cliques.append(clique)
+                cells += self._size(clique)
+            if self._size(clique) > _MAX_CLIQUE or cells > _MAX_CELLS:
                 return None
-            cliques.append(clique)
             for other in clique - {row}:
                 neighbours[other] = (neighbours[other] | clique) - {row}
         return cliques
 
-
-def _maximal(cliques: list[Clique]) -> list[Clique]:
-    kept: list[Clique] = []
-    for clique in sorted(cliques, key=len, reverse=True):
-        if not any(clique <= larger for larger in kept):
-            kept.append(clique)
-    return kept
+    def _largest_affordable(self, contexts: list[tuple[Row, ...]]) -> list[Clique]:
+        """Some of the contexts, taken as they are. Smaller ones stand in for those too large."""
+        limit = _MAX_CLIQUE
+        while True:
+            kept: list[Clique] = []
+            cells = 0
+            for context in sorted(contexts, key=len, reverse=True):
+                size = self._size(context)
+                if size <= limit and not any(larger.issuperset(context) for larger in kept):
+                    kept.append(frozenset(context))
+                    cells += size
+                    if cells > 2 * _MAX_CELLS:
+                        break
+            else:
+                return kept
+            limit //= 2

@@ -50,19 +50,20 @@ def witness(program: Program, start: Point) -> Point | None:
 
 
 def _settle(part: Program) -> Point | None:
-    """Asks how far above zero each condition can be: this finds a point, or rules all out."""
-    for positive in part.positives[:8] or [_ONE]:
-        size = sum(map(abs, positive.terms.values()))
-        fraction = Fraction(-positive, _ONE, -size, size)
-        try:
-            end = Search(part, fraction).minimise(fraction, None)
-        except TooLarge:
-            return None
-        if end.point is not None:
-            return end.point
-        if end.bound > -1e-12:
-            raise Infeasible
-    return None
+    """Asks how far above zero the conditions can all be: this finds a point, or rules all out."""
+    key = min([0, *part.unknowns]) - 1
+    margin = Polynomial.unknown(key)
+    # Nonlinear conditions would hide that the rest is linear. They are still checked at the point.
+    conditions = [p for p in part.positives if p.degree <= 1 or not part.is_linear]
+    program = part.also(inequalities=[*(p - margin for p in conditions), 1 - margin])
+    fraction = Fraction(-margin, _ONE, -1.0, 0.0)
+    try:
+        end = Search(program, fraction).minimise(fraction, None, gap=2.0)
+    except TooLarge:
+        return None
+    if end.point is None and end.bound > -1e-12:
+        raise Infeasible
+    return end.point and {unknown: end.point[unknown] for unknown in part.unknowns}
 
 
 def bound(

@@ -21,7 +21,8 @@ FLOOR = 1e-7
 
 _STEPS = 40
 _RESTARTS = 6
-_MAX_ENTRIES = 4_000_000
+_MAX_ENTRIES = 100_000
+_WORK = 60_000
 
 Vector = NDArray[np.float64]
 
@@ -46,10 +47,10 @@ def find_point(
     return point, failed
 
 
-def fits(program: Program, point: Point) -> bool:
+def fits(program: Program, point: Point, tolerance: float = TOLERANCE) -> bool:
     return (
-        all(abs(p.at(point)) <= TOLERANCE for p in program.equations)
-        and all(p.at(point) >= -TOLERANCE for p in program.inequalities)
+        all(abs(p.at(point)) <= tolerance for p in program.equations)
+        and all(p.at(point) >= -tolerance for p in program.inequalities)
         and all(p.at(point) >= FLOOR for p in program.positives)
     )
 
@@ -61,7 +62,10 @@ def _clipped(value: float, limits: tuple[float, float]) -> float:
 def _search(program: Program, start: Point) -> Point | None:
     projector = Projector(program)
     generator = random.Random(0)
-    for attempt in range(_RESTARTS):
+    # Where this fails on a linear program, the solver of linear programs is the surer tool.
+    for attempt in range(1 if program.is_linear else _RESTARTS):
+        if projector.work > _WORK:
+            break
         # An even start is often a saddle: where no cause has an effect, every slope is zero.
         spread = (0.0 if program.is_linear else 0.05) if attempt == 0 else min(0.3 * attempt, 1.0)
         shaken = {
@@ -82,7 +86,9 @@ class Projector:
         polynomials = (*program.equations, *program.inequalities, *program.positives)
         monomials = {m: i for i, m in enumerate({m: 0 for p in polynomials for m in p.terms})}
         count = len(self.unknowns)
-        self.too_large = len(monomials) * max(count, len(polynomials)) > _MAX_ENTRIES
+        self.too_large = count * max(len(monomials) // 4, len(polynomials)) > _MAX_ENTRIES
+        self.work = 0
+        """Steps spent so far, in the units of the search's budget."""
         if self.too_large:
             return
         column = {unknown: index for index, unknown in enumerate(self.unknowns)}
@@ -113,6 +119,7 @@ class Projector:
         for step in range(_STEPS):
             if error <= TOLERANCE / 100:
                 break
+            self.work += 40 + len(x) * (len(values) + len(self.factors)) // 100
             trial = self._step(x, values, damping * error)
             trial_values = self._values(trial) - target
             trial_error = self._error(trial_values)
@@ -146,9 +153,7 @@ class Projector:
         trial, remaining = x, values
         for _ in range(4):
             rows = jacobian[active] * scale
-            gram = rows @ rows.T
-            gram.flat[:: len(gram) + 1] += (damping + 1e-13) * gram.diagonal() + 1e-30
-            moved = trial - scale * (rows.T @ np.linalg.solve(gram, remaining[active]))
+            moved = trial - scale * _shortest(rows, remaining[active], damping + 1e-13)
             trial = moved.clip(self.low, self.high)
             remaining = values + jacobian @ (trial - x)
             stopped, broken = trial != moved, ~active & (remaining < 0)
@@ -156,3 +161,16 @@ class Projector:
                 break
             scale, active = np.where(stopped, 0.0, scale), active | broken
         return trial
+
+
+def _shortest(rows: Vector, wanted: Vector, damping: float) -> Vector:
+    """The damped least-squares solution, from the smaller of its two normal equations."""
+    lengths = np.sqrt((rows * rows).sum(axis=1)) + 1e-30
+    rows, wanted = rows / lengths[:, None], wanted / lengths
+    is_wide = rows.shape[0] <= rows.shape[1]
+    gram = rows @ rows.T if is_wide else rows.T @ rows
+    gram.flat[:: len(gram) + 1] += damping
+    step: Vector = (
+        rows.T @ np.linalg.solve(gram, wanted) if is_wide else np.linalg.solve(gram, wanted @ rows)
+    )
+    return step

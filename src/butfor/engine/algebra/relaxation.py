@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from butfor.engine.algebra.polynomial import Monomial, Polynomial
 from butfor.engine.algebra.program import Program, TooLarge
 
-MAX_ROWS = 12_000
-_MAX_ITERATIONS = 10_000
+MAX_ROWS = 8_000
+_MAX_PIVOT_WORK = 100_000_000
 _PROOF_MARGIN = 1e-9
 
 Vector = NDArray[np.float64]
@@ -55,8 +55,9 @@ class Relaxation:
         self._row_of = np.repeat(np.arange(self.rows), lengths)
         self._stated = np.array([c for p in constraints for c in p.terms.values()])
         self._is_equation = np.arange(self.rows) < len(program.equations)
-        self._solver = _new_solver()
-        self.solves = 0
+        self._solver = _new_solver(_MAX_PIVOT_WORK // (len(self._index) + 1_000))
+        self.work = 0
+        """Steps spent so far: a deterministic measure, with a step worth a few microseconds."""
 
     def cost(self, polynomial: Polynomial) -> Vector:
         cost = np.zeros(len(self.columns))
@@ -95,9 +96,10 @@ class Relaxation:
     def minimise(self, cost: Vector) -> tuple[float, Vector | None]:
         """A proved lower bound, infinite if the box is empty; and the solver's point, if any."""
         solver = self._solver
-        self.solves += 1
         solver.changeColsCost(len(cost), np.arange(len(cost), dtype=np.int32), cost)
         solver.run()
+        pivots = max(solver.getInfoValue("simplex_iteration_count")[1], 0)
+        self.work += 100 + self.rows // 2 + pivots * (1 + len(self._index) // 500)
         status = solver.getModelStatus().name
         if status == "kOptimal":
             solution = solver.getSolution()
@@ -117,7 +119,7 @@ class Relaxation:
         return float(duals @ self._floors + reduced @ ends)
 
 
-def _new_solver() -> Any:
+def _new_solver(pivots: int) -> Any:
     import highspy
 
     solver: Any = highspy.Highs()  # type: ignore[no-untyped-call]
@@ -125,7 +127,7 @@ def _new_solver() -> Any:
         "output_flag": False,
         "presolve": "off",  # Presolve leaves no certificate of infeasibility.
         "solver": "simplex",
-        "simplex_iteration_limit": _MAX_ITERATIONS,
+        "simplex_iteration_limit": pivots,
         "primal_feasibility_tolerance": 1e-9,
         "dual_feasibility_tolerance": 1e-10,
         "small_matrix_value": 1e-12,

@@ -10,13 +10,13 @@ from math import inf
 
 import numpy as np
 
-from butfor.engine.algebra.points import Projector
+from butfor.engine.algebra.points import Projector, fits
 from butfor.engine.algebra.polynomial import Point
 from butfor.engine.algebra.program import Fraction, Program
 from butfor.engine.algebra.relaxation import Relaxation, Vector
 
-BUDGET = 40_000
-"""Steps for one end of a range. Solving a linear program costs a step a row, and 100 more."""
+BUDGET = 50_000
+"""Steps of work for one end of a range. The first box is examined whatever it costs."""
 
 GAP = 1e-6
 """A bound is sharp when a point that fits comes this close to it."""
@@ -45,7 +45,7 @@ class Search:
             relaxed = relaxed.also(inequalities=within)
         self.relaxation = Relaxation(relaxed, [top, bottom])
         self.unknowns = self.relaxation.unknowns
-        self.allowance = budget // (100 + self.relaxation.rows)
+        self.budget = budget
         self.box = np.array([program.limits(u) for u in self.unknowns]).reshape(-1, 2).T
         # The fraction is monotone in an unconstrained unknown of degree one: only its ends matter.
         tied = set().union(*(p.unknowns for p in (*program.equations, *program.inequalities)))
@@ -55,24 +55,33 @@ class Search:
         if not program.is_linear:
             self._shrink_box()
 
+    @property
+    def work(self) -> int:
+        return self.relaxation.work + (self._projector.work if self._projector else 0)
+
     def minimise(
         self,
         fraction: Fraction,
         known: Point | None,
         value_at: Callable[[Point], float] | None = None,
+        gap: float = GAP / 100,
     ) -> End:
-        """`fraction` is the constructor's or its negative, and `known` is a point that fits."""
+        """Stops within `gap` of a point that fits, such as `known`.
+
+        `fraction` is the constructor's or its negative. `value_at` stands in for it at points.
+        """
         relaxation, value_at = self.relaxation, value_at or fraction.at
         top, bottom = relaxation.cost(fraction.top), relaxation.cost(fraction.bottom)
         best, best_point = (value_at(known), known) if known is not None else (inf, None)
-        stop = relaxation.solves + self.allowance
+        stop = self.work + self.budget
         ticket = count()
         boxes = [(fraction.least, next(ticket), self.box)]
         closed, visits = inf, 0
-        while boxes and boxes[0][0] < best - GAP / 100 and (not visits or relaxation.solves < stop):
+        while boxes and boxes[0][0] < best - gap and (not visits or self.work < stop):
             inherited, _, box = heapq.heappop(boxes)
             relaxation.confine(*box)
             bound, x = self._least_ratio(top, bottom, inherited, min(best, fraction.most))
+            visits += 1
             if bound == inf:
                 continue
             if x is None:
@@ -86,11 +95,10 @@ class Search:
                     best, best_point = reached, known | point
                 return End(min(bound, best), best - bound <= GAP, best_point)
             axis = self._worst_axis(x, box)
-            if axis is None or visits < 4 or visits % 4 == 0:
+            if axis is None or visits <= 4 or visits % 4 == 0:
                 found = self._project((known or {}) | point)
                 if found is not None and value_at(found) < best:
                     best, best_point = value_at(found), found
-            visits += 1
             if axis is None:
                 closed = min(closed, bound)
                 continue
@@ -128,14 +136,14 @@ class Search:
         relaxation = self.relaxation
         factors = np.union1d(relaxation.left, relaxation.right)
         columns = [c for c in factors if c <= len(self.unknowns) and not self.ends_only[c - 1]]
-        while 0 < 2 * len(columns) <= self.allowance // 2 - relaxation.solves:
+        while columns and self.work + 2 * len(columns) * (100 + relaxation.rows) < self.budget:
             before = (self.box[1] - self.box[0]).sum()
             relaxation.confine(*self.box)
             for column in columns:
                 cost = np.zeros(len(relaxation.columns))
                 cost[column] = 1.0
                 low, high = relaxation.minimise(cost)[0], -relaxation.minimise(-cost)[0]
-                if low > high:
+                if low > high or self.work > self.budget:
                     return
                 # Left a little wide: the solver cannot tell a sliver from an empty box.
                 ends = self.box[:, column - 1]
@@ -167,7 +175,9 @@ class Search:
         return below, above
 
     def _project(self, point: Point) -> Point | None:
+        point = dict.fromkeys(self.program.unknowns, 0.5) | point
+        if self.is_linear and fits(self.program, point, tolerance=1e-9):
+            return point
         self._projector = self._projector or Projector(self.program)
-        start = {unknown: point.get(unknown, 0.5) for unknown in self._projector.unknowns}
-        found = self._projector.project(start)
+        found = self._projector.project(point)
         return None if found is None else point | found
