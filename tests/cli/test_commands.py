@@ -1,9 +1,10 @@
+import dataclasses
 import io
 import json
 import shlex
 import subprocess
 import sys
-from dataclasses import replace
+from functools import cached_property
 from types import SimpleNamespace
 
 import pytest
@@ -61,8 +62,12 @@ def stories(monkeypatch):
         texts.append(text)
         if text.startswith("Hmm"):
             unread = (Remark(Span(0, 10, "Hmm, 40%."), "no role for 40%"),)
-            return Answer(Status.UNREAD, reason="a number", reading=replace(reading, unread=unread))
-        return replace(butfor.solve(model, reading.query), reading=reading)
+            return Answer(
+                Status.UNREAD,
+                reason="a number",
+                reading=dataclasses.replace(reading, unread=unread),
+            )
+        return dataclasses.replace(butfor.solve(model, reading.query), reading=reading)
 
     monkeypatch.setattr("butfor.read.answer_story", answer_story)
     return texts
@@ -111,8 +116,9 @@ def test_json_has_every_field_and_nothing_else_is_printed(run):
     fields = json.loads(result.out)
     assert (fields["status"], fields["verdict"], fields["guess"]) == ("exact", "yes", "yes")
     assert [fields[end] for end in ("value", "low", "high")] == pytest.approx([0.3] * 3)
-    public = {*Answer.__dataclass_fields__, "steps", "missing"} - {"derive", "find_missing"}
-    assert fields.keys() == public
+    stored = {field.name for field in dataclasses.fields(Answer) if field.compare}
+    lazy = {name for name, value in vars(Answer).items() if isinstance(value, cached_property)}
+    assert fields.keys() == stored | lazy
 
 
 def test_solve_converts_and_draws(run, tmp_path):
@@ -122,11 +128,12 @@ def test_solve_converts_and_draws(run, tmp_path):
 
 
 def test_solve_takes_probabilities_from_a_table(run, tmp_path):
-    (tmp_path / "t.csv").write_text("x,y\n" + "1,1\n1,1\n1,1\n1,0\n0,1\n0,0\n" * 10)
+    (tmp_path / "t.csv").write_text("x,y,site\n" + "1,1\n1,1\n1,1\n1,0\n0,1\n0,0\n" * 10)
     result = run("solve", "-", "ate(x, y)", "--data", "t.csv", "--json", stdin="x -> y")
     fields = json.loads(result.out)
     assert fields["value"] == pytest.approx(3 / 4 - 1 / 2)
     assert fields["sampling_interval"][0] < fields["value"] < fields["sampling_interval"][1]
+    assert "not used: 'site'" in fields["warnings"][0]
 
 
 def test_a_story_comes_from_the_argument_a_file_or_standard_input(run, stories, tmp_path):

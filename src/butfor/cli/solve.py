@@ -1,6 +1,7 @@
 """Answer a query about a model."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from butfor import api
@@ -27,18 +28,22 @@ def run(options: Namespace) -> ExitStatus:
     file = options.file
     check_outputs(options.save, options.graph, file, options.data)
     model = parse_file(read_standard_input(), "standard input") if file == "-" else api.load(file)
+    notes: tuple[str, ...] = ()
     if options.data:
-        model = _with_data(model, options.data)
+        model, notes = _with_data(model, options.data)
     query = api.checked_query(options.query, model)
     if options.save:
         model.save(options.save)
     draw(model, options.graph)
-    show(api.solve(model, query), model, query, options.json)
+    answer = api.solve(model, query)
+    show(replace(answer, warnings=notes + answer.warnings), model, query, options.json)
     return ExitStatus.ANSWERED
 
 
-def _with_data(model: Model, path: Path) -> Model:
+def _with_data(model: Model, path: Path) -> tuple[Model, tuple[str, ...]]:
+    """The model with the table's counts, and notes on what the table lacked or left unused."""
     from butfor.engine.observations import with_observations
     from butfor.model.formats.table import read_table
 
-    return with_observations(model, read_table(path))
+    table = read_table(path, model)
+    return with_observations(model, table), table.notes
