@@ -54,11 +54,15 @@ def _discrete_statements(model: Model) -> Sequence[Stated]:
 def reconcile(network: Network, statements: Sequence[Stated]) -> Consistent | None:
     """The statements as written if they agree; else with numbers moved within their rounding."""
     try:
-        knowledge = Knowledge(network, statements)
+        as_written = Knowledge(network, statements)
     except Infeasible:
-        pass
-    else:
-        return Consistent(knowledge, knowledge.tables.moves)
+        return _after_rounding(network, statements)
+    # With no point found and none ruled out, rounding may still be the reason.
+    mended = _after_rounding(network, statements) if as_written.point is None else None
+    return mended or Consistent(as_written, as_written.tables.moves)
+
+
+def _after_rounding(network: Network, statements: Sequence[Stated]) -> Consistent | None:
     # Rows of tables are the last to move: a rounded total should give way to its parts.
     others = Tables(network, statements).others
     for movable in (others, _bearing_on(network, others, statements)):

@@ -41,12 +41,13 @@ class Answer:
     """For a contradictory answer, statements that cannot all hold."""
     standard_error: float | None = None
     """For an estimated answer."""
-    sampling_interval: tuple[float, float] | None = None
-    """Where numbers are counts: a 95% interval that allows for their sampling error too."""
     warnings: tuple[str, ...] = ()
     reading: Reading | None = None
     derive: Callable[[], Iterable[str]] = field(default=tuple, repr=False, compare=False)
     find_missing: Callable[[], str | None] | None = field(default=None, repr=False, compare=False)
+    find_sampling_interval: Callable[[], tuple[float, float] | None] | None = field(
+        default=None, repr=False, compare=False
+    )
 
     @cached_property
     def steps(self) -> tuple[str, ...]:
@@ -57,3 +58,8 @@ class Answer:
     def missing(self) -> str | None:
         """For a bounded answer, the unstated probability that would narrow it most."""
         return self.find_missing() if self.find_missing else None
+
+    @cached_property
+    def sampling_interval(self) -> tuple[float, float] | None:
+        """Where numbers are counts, a 95% interval that allows for their sampling error too."""
+        return self.find_sampling_interval() if self.find_sampling_interval else None

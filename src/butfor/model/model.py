@@ -73,6 +73,11 @@ class Model:
         self._checker().query(query)
 
     @cached_property
+    def has_counts(self) -> bool:
+        """Whether any number comes from a sample, as "120 of 400" does."""
+        return any(stated.number.counts for stated in self.stated)
+
+    @cached_property
     def warnings(self) -> tuple[str, ...]:
         """Signs that the statements are not what their author meant."""
         if len(self.graph.components) <= 1:
