@@ -160,16 +160,11 @@ def _cases(
 def _elimination(expander: Expander, demands: Demands) -> str:
     worlds = expander.worlds
     factors = [expander.factor(block, demands) for block in worlds.blocks(demands)]
-    scopes = [scope for scope, _ in factors]
-    steps = plan(tuple(scopes), tuple(table.shape for _, table in factors), ())
-    order: list[int] = []
-    for step in steps:
-        order += {n: 0 for operand in step.operands for n in scopes[operand] if n not in step.scope}
-        scopes.append(step.scope)
+    steps, order = plan(tuple(s for s, _ in factors), tuple(t.shape for _, t in factors), ())
     if not order:
         return f"a product of {len(factors)} factors"
     summed = names([worlds.network.names[worlds.nodes[node].variable] for node in order])
     return (
         f"by multiplying {len(factors)} tables and summing out {summed}, in that order "
-        f"(the largest step has {max(step.size for step in steps):,} entries)"
+        f"(the largest step has {max(size for _, _, size in steps):,} entries)"
     )

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import heapq
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from heapq import heappop, heappush
+from itertools import chain
 from math import frexp, ldexp, prod
 from string import ascii_letters
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,22 +25,27 @@ MAX_WORK = 1 << 31
 MAX_POLYNOMIAL_WORK = 300_000
 """Products of terms, when the entries are polynomials."""
 
-_ONE_STEP = 256
-_MAX_OPERANDS = 8
-_RESCALE_EVERY = 8
+_LETTERS = "".join(sorted(ascii_letters))
+_ONE_STEP = 64
+_WORK_PER_VARIABLE = 300
+_LARGE_STEP = 16_384
+_MAX_OPERANDS = 12
+_MAX_AXES = 32
+_RESCALE_AFTER = 12
 
 Scope: TypeAlias = tuple[int, ...]
 Table: TypeAlias = NDArray[Any]
+Step: TypeAlias = tuple[list[int], str, int]
+"""Which tables to multiply, the subscripts that sum them down, and how many entries that visits.
+
+Each result is numbered after all the tables and results before it.
+"""
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
-    """Multiply some tables and sum down to `scope`. The result is numbered after all before it."""
-
-    operands: tuple[int, ...]
-    subscripts: str
-    scope: Scope
-    size: int
+class Plan(NamedTuple):
+    steps: list[Step]
+    order: list[int]
+    """The variables, as they are summed out."""
 
 
 def contract(
@@ -49,121 +55,171 @@ def contract(
 
     The power is kept apart so that the probability of much evidence does not underflow.
     """
-    steps = plan(tuple(scopes), tuple([table.shape for table in tables]), keep)
-    symbolic = any(table.dtype == object for table in tables)
+    steps = plan(tuple(scopes), tuple([table.shape for table in tables]), keep).steps
+    symbolic = any([table.dtype.hasobject for table in tables])
+    rescale = len(tables) > _RESCALE_AFTER
     live: list[Any] = list(tables)
     exponent = work = 0
-    for step in steps:
-        operands = [live[operand] for operand in step.operands]
-        for operand in step.operands:
-            live[operand] = None
-        if symbolic and any(operand.dtype == object for operand in operands):
-            work += _polynomial_work(step, operands)
+    for numbers, subscripts, size in steps:
+        operands = [live[number] for number in numbers]
+        if symbolic and any(operand.dtype.hasobject for operand in operands):
+            work += size if size > MAX_POLYNOMIAL_WORK else _products(subscripts, operands)
             if work > MAX_POLYNOMIAL_WORK:
                 raise TooLarge
-            result = np.asarray(np.einsum(step.subscripts, *operands), dtype=object)
+            result = np.asarray(np.einsum(subscripts, *operands), dtype=object)
+        elif size < _LARGE_STEP:
+            result = np.einsum(subscripts, *operands)
         else:
-            result = np.einsum(step.subscripts, *operands, optimize=step.size > 20_000)
-        if len(steps) > _RESCALE_EVERY:
-            shift = frexp(_magnitude(result))[1]
-            if shift < -32:
-                result, exponent = np.asarray(result * ldexp(1.0, -shift)), exponent + shift
+            result = np.einsum(subscripts, *operands, optimize=True)
+            for number in numbers:
+                live[number] = None
+        if rescale and len(numbers) > 1 and (shift := frexp(_magnitude(result))[1]) < -32:
+            result, exponent = np.asarray(result * ldexp(1.0, -shift)), exponent + shift
         live.append(result)
     return live[-1], exponent
 
 
 def _magnitude(table: Table) -> float:
-    if table.dtype == object:
+    if table.dtype.hasobject:
         return max(Polynomial.of(entry).magnitude for entry in table.flat)
-    return float(table.max())
+    # Any entry that is not tiny shows that no rescaling is due, and the first is quick to get.
+    return first if (first := float(table.item(0))) > 1e-9 else float(table.max())
 
 
-def _polynomial_work(step: Step, operands: list[Table]) -> int:
-    if step.size > MAX_POLYNOMIAL_WORK:
-        raise TooLarge
+def _products(subscripts: str, operands: list[Table]) -> int:
+    """How many products of terms a step on polynomials will form."""
     lengths = [
-        np.reshape([len(getattr(entry, "terms", "1")) for entry in table.flat], table.shape)
+        np.reshape(
+            [len(entry.terms) if isinstance(entry, Polynomial) else 1.0 for entry in table.flat],
+            table.shape,
+        )
         for table in operands
     ]
-    return int(np.einsum(step.subscripts, *lengths, dtype=float).sum())
+    return int(np.einsum(subscripts, *lengths, dtype=float).sum())
 
 
-@lru_cache(maxsize=512)
-def plan(scopes: tuple[Scope, ...], shapes: tuple[Scope, ...], keep: Scope) -> list[Step]:
-    """Steps that always sum out next the variable whose table would be smallest."""
-    sizes: dict[int, int] = {}
-    holders: dict[int, set[int]] = {}
-    neighbours: dict[int, set[int]] = {}
-    for number, scope in enumerate(scopes):
-        for variable, size in zip(scope, shapes[number], strict=True):
-            if variable in sizes:
-                holders[variable].add(number)
-                neighbours[variable].update(scope)
-            else:
-                sizes[variable], holders[variable] = size, {number}
-                neighbours[variable] = set(scope)
-    planner = _Planner(list(scopes), sizes)
-    live = set(range(len(scopes)))
-    if prod(sizes.values()) > _ONE_STEP:
-        size_of = sizes.__getitem__
-        weights = {v: prod(map(size_of, near)) for v, near in neighbours.items() if v not in keep}
-        queue = [(weight, variable) for variable, weight in weights.items()]
-        heapq.heapify(queue)
-        while queue:
-            weight, variable = heapq.heappop(queue)
-            if weights.get(variable) != weight:
-                continue
-            bucket, near = holders[variable], neighbours[variable]
-            gone = {v for v in near if v in weights and holders[v] <= bucket}
-            scope = tuple(sorted(near - gone))
-            result = planner.add(sorted(bucket), scope)
-            live -= bucket
-            live.add(result)
-            for other in gone:
-                del weights[other]
-            for other in scope:
-                holders[other] -= bucket
-                holders[other].add(result)
+@lru_cache(maxsize=64)
+def plan(scopes: tuple[Scope, ...], shapes: tuple[Scope, ...], keep: Scope) -> Plan:
+    """The steps, in the first order that proves cheap enough.
+
+    On small networks planning takes longer than the arithmetic. So each variable is a character
+    and each scope a string, which is also the form that `einsum` wants.
+    """
+    sizes = dict(zip(chain(*scopes), chain(*shapes), strict=True))
+    variables = [*sorted(sizes.keys() - keep), *keep]
+    alphabet = _LETTERS + "".join(map(chr, range(256, 256 + len(variables) - len(_LETTERS))))
+    letter = dict(zip(variables, alphabet, strict=False)).__getitem__
+    words = ["".join(map(letter, scope)) for scope in scopes]
+    size_of = dict(zip(alphabet, map(sizes.__getitem__, variables), strict=False)).__getitem__
+    summed, kept = alphabet[: len(sizes) - len(keep)], "".join(map(letter, keep))
+    if len(variables) <= len(_LETTERS) and (quick := _in_order(words[:], size_of, summed, kept)):
+        return Plan(quick, variables[: len(summed)])
+    steps = _Steps(words, size_of)
+    order = _smallest_first(steps, kept)
+    return Plan(
+        steps.steps, list(map(dict(zip(alphabet, variables, strict=False)).__getitem__, order))
+    )
+
+
+def _in_order(
+    words: list[str], size_of: Callable[[str], int], summed: str, kept: str
+) -> list[Step] | None:
+    """Sums out causes before their effects. Gives up once a better order would be worth finding."""
+    buckets: defaultdict[str, list[int]] = defaultdict(list)
+    for number, word in enumerate(words):
+        buckets[min(word) if word else "~"].append(number)
+    steps: list[Step] = []
+    allowance = _WORK_PER_VARIABLE * len(summed)
+    remaining = prod(map(size_of, summed + kept))
+    for name in summed:
+        if remaining <= _ONE_STEP:
+            break
+        remaining //= size_of(name)
+        bucket = buckets.pop(name)
+        inputs = ",".join([words[number] for number in bucket])
+        names = "".join(sorted(set(inputs))).lstrip(",")
+        size = prod(map(size_of, names))
+        allowance -= size
+        if allowance < 0 or len(bucket) > _MAX_OPERANDS:
+            return None
+        buckets[names[1:2] or "~"].append(len(words))
+        words.append(names[1:])
+        steps.append((bucket, f"{inputs}->{names[1:]}", size))
+    rest = list(chain(*buckets.values()))
+    if len(rest) > _MAX_OPERANDS:
+        return None
+    return [*steps, (rest, f"{','.join([words[number] for number in rest])}->{kept}", remaining)]
+
+
+def _smallest_first(steps: _Steps, kept: str) -> list[str]:
+    """Always sums out next the variable whose table would be smallest. Returns the order."""
+    size_of = steps.size_of
+    unused = set(range(len(steps.words)))
+    holders: defaultdict[str, list[int]] = defaultdict(list)
+    neighbours: defaultdict[str, set[str]] = defaultdict(set)
+    for number, word in enumerate(steps.words):
+        for name in word:
+            holders[name].append(number)
+            neighbours[name].update(word)
+    weights = {n: prod(map(size_of, near)) for n, near in neighbours.items() if n not in kept}
+    queue = sorted(zip(weights.values(), weights, strict=True))
+    order = []
+    while weights:
+        weight, name = heappop(queue)
+        if weights.get(name) != weight:
+            continue
+        # A neighbour that touches nothing further costs no more to sum out in the same step.
+        near = neighbours[name]
+        gone = sorted([n for n in near if n in weights and neighbours[n] <= near])
+        bucket = unused.intersection(chain(*map(holders.__getitem__, gone)))
+        near.difference_update(gone)
+        result = steps.add(sorted(bucket), "".join(sorted(near)), weight)
+        unused -= bucket
+        unused.add(result)
+        order += gone
+        for other in gone:
+            del weights[other]
+        for other in near:
+            holders[other].append(result)
+            if other in weights:
                 around = neighbours[other]
-                around.update(scope)
-                around -= gone
-                if other in weights:
-                    weights[other] = weight = prod(map(size_of, around))
-                    heapq.heappush(queue, (weight, other))
-    planner.add(sorted(live), keep)
-    return planner.steps
+                around |= near
+                around.difference_update(gone)
+                weights[other] = weight = prod(map(size_of, around))
+                heappush(queue, (weight, other))
+    steps.add(sorted(unused), kept)
+    return order
 
 
-class _Planner:
-    def __init__(self, scopes: list[Scope], sizes: dict[int, int]) -> None:
-        self.scopes = scopes
-        self.sizes = sizes
+class _Steps:
+    def __init__(self, words: list[str], size_of: Callable[[str], int]) -> None:
+        self.words = words
+        self.size_of = size_of
         self.steps: list[Step] = []
         self.work = 0
 
-    def add(self, operands: list[int], scope: Scope) -> int:
-        scopes = self.scopes
+    def add(self, operands: list[int], result: str, size: int = 0) -> int:
+        words = self.words
         while len(operands) > _MAX_OPERANDS:
-            operands.sort(key=lambda operand: len(scopes[operand]))
-            batches = [
-                operands[i : i + _MAX_OPERANDS] for i in range(0, len(operands), _MAX_OPERANDS)
-            ]
-            operands = [
-                self.add(batch, tuple({v: 0 for operand in batch for v in scopes[operand]}))
-                for batch in batches
-            ]
-        involved = {variable: 0 for operand in operands for variable in scopes[operand]}
-        size = prod(map(self.sizes.__getitem__, involved))
+            operands.sort(key=lambda operand: len(words[operand]))
+            starts = range(0, len(operands), _MAX_OPERANDS)
+            batches = [operands[start : start + _MAX_OPERANDS] for start in starts]
+            operands = [self.add(batch, self._union(batch)) for batch in batches]
+        size = size or prod(map(self.size_of, self._union(operands)))
         self.work += size
-        if size > MAX_TABLE or self.work > MAX_WORK or len(involved) > len(ascii_letters):
-            raise LimitError(
-                f"exact inference needs a table of {size:,} entries over {len(involved)} "
-                f"variables, and {self.work:,} entries so far; the limits are {MAX_TABLE:,} "
-                f"and {MAX_WORK:,}"
-            )
-        letter = dict(zip(involved, ascii_letters, strict=False)).__getitem__
-        inputs = ",".join(["".join(map(letter, scopes[operand])) for operand in operands])
-        subscripts = f"{inputs}->{''.join(map(letter, scope))}"
-        self.steps.append(Step(tuple(operands), subscripts, scope, size))
-        scopes.append(scope)
-        return len(scopes) - 1
+        subscripts = f"{','.join([words[operand] for operand in operands])}->{result}"
+        if size > MAX_TABLE or self.work > MAX_WORK or not subscripts.isascii():
+            names = self._union(operands)
+            if size > MAX_TABLE or self.work > MAX_WORK or len(names) > _MAX_AXES:
+                raise LimitError(
+                    f"exact inference needs a table of {size:,} entries over {len(names)} "
+                    f"variables, and at least {self.work:,} in all; the limits are "
+                    f"{MAX_TABLE:,} and {MAX_WORK:,}"
+                )
+            subscripts = subscripts.translate(str.maketrans(names, ascii_letters[: len(names)]))
+        self.steps.append((operands, subscripts, size))
+        words.append(result)
+        return len(words) - 1
+
+    def _union(self, operands: list[int]) -> str:
+        return "".join(sorted(set().union(*[self.words[operand] for operand in operands])))

@@ -11,6 +11,7 @@ from butfor.engine.tables import Tables
 from butfor.model.query import Probability
 
 _ALL = slice(None)
+_FEW_VARIABLES = 10
 
 
 class ImpossibleEvidence(Exception):
@@ -35,21 +36,58 @@ def posterior(tables: Tables, probability: Probability) -> float | None:
     if target in known:
         return None
 
+    if (factors := _factors(tables, target, known, forced)) is None:
+        return None
+    weights: list[float] = contract(*factors, (target,))[0].tolist()
+    if (total := sum(weights)) <= 0:
+        raise ImpossibleEvidence
+    return sum([weights[state] for state in network.allowed(event)]) / total
+
+
+def _factors(
+    tables: Tables, target: int, known: dict[int, Any], forced: dict[int, int]
+) -> tuple[list[Scope], list[Table]] | None:
+    """The tables of the variables that matter, cut down to what is known."""
+    all_parents = tables.network.parents
+    reached = {target, *known}
+    entangled = reached.copy()
+    relevant = list(reached.difference(forced))
+    for variable in relevant:
+        for parent in all_parents[variable]:
+            if parent in reached:
+                entangled.add(parent)
+            else:
+                reached.add(parent)
+                relevant.append(parent)
+    if not all(map(tables.is_complete, reached.difference(forced, tables.arrays))):
+        return None
+
+    # A tree of causes that reaches the rest by one edge has the same effect in every query, so it
+    # is summed into its child's table once.
+    worth_folding = len(all_parents) > _FEW_VARIABLES
+    folded: set[int] = set()
     scopes: list[Scope] = []
     factors: list[Table] = []
-    for variable in sorted(network.ancestors([target, *known], cut=forced).difference(forced)):
-        if not tables.is_complete(variable):
-            return None
-        table, scope = tables.array(variable), (*network.parents[variable], variable)
+    for variable in sorted(relevant):
+        parents = all_parents[variable]
+        if folded.isdisjoint(parents):
+            table = tables.array(variable)
+        else:
+            parents = tuple([parent for parent in parents if parent not in folded])
+            table = tables.averaged(variable, parents)
+        if worth_folding and not parents and variable not in entangled:
+            folded.add(variable)
+            continue
+        scope = (*parents, variable)
         if not known.keys().isdisjoint(scope):
             table = table[tuple([known.get(v, _ALL) for v in scope])]
             scope = tuple([v for v in scope if v not in known])
-        if scope:
+        if scope == (variable,) != (target,) and np.count_nonzero(table) == 1:
+            # A variable that can have only one state is as good as observed.
+            known[variable] = int(table.argmax())
+        elif scope:
             scopes.append(scope)
             factors.append(table)
         elif table <= 0:
             raise ImpossibleEvidence
-    weights: list[float] = np.asarray(contract(scopes, factors, (target,))[0]).tolist()
-    if (total := sum(weights)) <= 0:
-        raise ImpossibleEvidence
-    return sum([weights[state] for state in network.allowed(event)]) / total
+    return scopes, factors

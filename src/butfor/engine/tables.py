@@ -36,7 +36,9 @@ class Tables:
         self.rows: dict[int, dict[tuple[int, ...], list[float]]] = {}
         self.others: list[Stated] = []
         self.moves: list[Move] = []
-        self._arrays: dict[int, Array] = {}
+        self.arrays: dict[int, Array] = {}
+        """The complete tables that have been asked for so far."""
+        self._averaged: dict[tuple[int, tuple[int, ...]], Array] = {}
         entries: dict[tuple[int, tuple[int, ...]], list[tuple[int, Stated]]] = {}
         for stated in statements:
             if place := _place(network, stated):
@@ -55,14 +57,14 @@ class Tables:
 
     def is_complete(self, variable: int) -> bool:
         network = self.network
-        if variable in self._arrays or variable in network.functions:
+        if variable in self.arrays or variable in network.functions:
             return True
         needed = prod([network.sizes[parent] for parent in network.parents[variable]])
         return len(self.rows.get(variable, ())) == needed
 
     def array(self, variable: int) -> Array:
         """The table, with an axis for each parent and the last for the variable. Gaps are NaN."""
-        if (table := self._arrays.get(variable)) is not None:
+        if (table := self.arrays.get(variable)) is not None:
             return table
         network = self.network
         shape = [network.sizes[v] for v in (*network.parents[variable], variable)]
@@ -81,7 +83,22 @@ class Tables:
             for causes, row in rows.items():
                 table[causes] = row
             return table
-        self._arrays[variable] = table
+        self.arrays[variable] = table
+        return table
+
+    def averaged(self, variable: int, kept: tuple[int, ...]) -> Array:
+        """The table given only the `kept` parents. The others must be independent of each other
+        and of those, and each must be a root or have been averaged over all its own parents.
+        """
+        if (table := self._averaged.get((variable, kept))) is None:
+            table, all_parents = self.array(variable), self.network.parents
+            for axis, parent in reversed(list(enumerate(all_parents[variable]))):
+                if parent not in kept:
+                    prior = (
+                        self._averaged[parent, ()] if all_parents[parent] else self.array(parent)
+                    )
+                    table = prior @ np.moveaxis(table, axis, -2)
+            self._averaged[variable, kept] = table
         return table
 
     def _row(self, size: int, entries: list[tuple[int, Stated]]) -> list[float] | None:
