@@ -120,7 +120,7 @@ _RULES: tuple[_Rule, ...] = (
     (
         Form.SHARE,
         rf"{_START}(?P<part>{_WHOLE})(?P<inner>(?: (?!out\b|in\b|of\b)[^\W\d][\w'-]*){{1,3}}?)??"
-        rf"[ -](?P<link>in|out of|(?(inner)per|(?:of|per)))[ -](?P<every>every |each )?(?:the )?"
+        rf"[ -](?P<link>in|out of|(?(inner)per|(?:of|per)))[ -](?P<every>every |each )?(?:the |its |our |their |my |these |those )?"
         rf"(?P<total>{_WHOLE})(?![\w%]|\.\d)",
         _ratio,
     ),
@@ -138,7 +138,7 @@ _RULES: tuple[_Rule, ...] = (
         lambda match: _printed(match[0]),
     ),
     (Form.ADVERB, r"\b(?:always|invariably)\b|^(?:all|every)\b", lambda _: Number(1.0)),
-    (Form.ADVERB, r"\b(?:never|none|zero)\b|^no\b", lambda _: Number(0.0)),
+    (Form.ADVERB, r"\b(?:never|none|zero)\b|^no\b(?! \w+ than)", lambda _: Number(0.0)),
 )
 _COMPILED = [(form, re.compile(pattern, re.I), value) for form, pattern, value in _RULES]
 

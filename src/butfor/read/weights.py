@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -18,6 +19,15 @@ TAGGER_FILE, PAIRS_FILE = "tagger.npz", "pairs.npz"
 # A change to pretrained weights is small, so coarse steps lose nothing and compress well.
 _STEPS_FOR_CHANGES, _STEPS_FOR_NEW = 15, 127
 _PROBE = "layers.0.query.bias"
+
+
+def weights_folder() -> Path:
+    """The shipped weights, unless BUTFOR_READER names a folder of retrained ones."""
+    folder = Path(os.environ.get("BUTFOR_READER") or DATA).expanduser()
+    for name in (TAGGER_FILE, PAIRS_FILE):
+        if not (folder / name).is_file():
+            raise InputError(f"the reader's weights are missing: there is no {folder / name}")
+    return folder
 
 
 def pack(trained: Mapping[str, Floats], base: Mapping[str, Floats]) -> bytes:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.progress import Progress
@@ -13,7 +14,10 @@ from rich.progress import Progress
 from butfor.files import write_file
 from butfor.read.base import Base, load_base
 from butfor.read.training.grammar import Example, Grammar
-from butfor.read.weights import DATA, PAIRS_FILE, TAGGER_FILE, pack
+from butfor.read.weights import DATA, PAIRS_FILE, TAGGER_FILE, pack, unpack
+
+if TYPE_CHECKING:
+    from butfor.read.training.fit_tagger import Checkpoint
 
 _SAVE_EVERY = 250_000
 
@@ -23,6 +27,9 @@ def retrain(
     pieces: Annotated[int, typer.Option(min=0, help="Word pieces for the tagger.")] = 3_600_000,
     pairs: Annotated[int, typer.Option(min=0, help="Phrase pairs for the scorer.")] = 120_000,
     seed: int = 0,
+    resume: Annotated[
+        Path | None, typer.Option(help="Go on from the tagger in this folder.")
+    ] = None,
     threads: Annotated[int, typer.Option(min=1)] = 1,
     show: Annotated[int, typer.Option(help="Only print this many labelled sentences.")] = 0,
 ) -> None:
@@ -33,34 +40,36 @@ def retrain(
         for example in islice(grammar.examples(), show):
             print(describe(example))
         return
+    try:
+        import torch
+    except ModuleNotFoundError:
+        sys.exit("Training needs torch: install butfor with its `local` extra.")
+    torch.set_num_threads(threads)
     out.mkdir(parents=True, exist_ok=True)
     if pairs:
         from butfor.read.training.fit_pairs import fit_pairs
 
         write_file(out / PAIRS_FILE, fit_pairs(grammar.vocabulary, pairs, seed))
     if pieces:
-        _train_tagger(base, grammar, out / TAGGER_FILE, pieces, seed, threads)
+        from butfor.read.training.fit_tagger import fit_tagger
+
+        start = unpack(resume / TAGGER_FILE, base.weights) if resume else None
+        _follow(fit_tagger(base, grammar, pieces, seed, start), base, out / TAGGER_FILE, pieces)
 
 
-def _train_tagger(
-    base: Base, grammar: Grammar, path: Path, budget: int, seed: int, threads: int
-) -> None:
-    try:
-        import torch
-    except ModuleNotFoundError:
-        sys.exit("Training the tagger needs torch: install butfor with its `local` extra.")
-    from butfor.read.training.fit_tagger import fit_tagger
-
-    torch.set_num_threads(threads)
+def _follow(training: Iterable[Checkpoint], base: Base, path: Path, budget: int) -> None:
+    """Show progress, and save often enough that an interrupted run can be resumed."""
     losses, saved = [], 0
     with Progress() as bar:
         task = bar.add_task("tagger", total=budget)
-        for progress in fit_tagger(base, grammar, budget, seed):
+        for progress in training:
             bar.update(task, completed=progress.pieces)
             losses.append(progress.loss)
             if progress.pieces >= min(saved + _SAVE_EVERY, budget):
                 write_file(path, pack(progress.weights(), base.weights))
-                print(f"{progress.pieces:,} pieces, loss {sum(losses) / len(losses):.3f}", flush=True)
+                print(
+                    f"{progress.pieces:,} pieces, loss {sum(losses) / len(losses):.3f}", flush=True
+                )
                 losses, saved = [], progress.pieces
 
 
@@ -75,7 +84,11 @@ def describe(example: Example) -> str:
     for position, frame in example.frames.items():
         parts = [
             f"{role.name.lower()}={'not ' * negated}"
-            + repr(" ".join(w.text for w, k in zip(example.words, example.keys, strict=True) if k == key))
+            + repr(
+                " ".join(
+                    w.text for w, k in zip(example.words, example.keys, strict=True) if k == key
+                )
+            )
             for key, (role, negated) in frame.roles.items()
         ]
         if parts or frame.kind or frame.test:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from random import Random
@@ -21,8 +21,9 @@ from butfor.read.training.network import Network
 
 _BATCH_PIECES = 420
 _LONGEST = 140
-_ENCODER_RATE, _HEAD_RATE = 1.3e-4, 1.2e-3
+_ENCODER_RATE, _HEAD_RATE = 2e-4, 1.2e-3
 _WARM_UP = 0.03
+_LOWER_LAYERS_SETTLE = 800_000
 _BLUR = 0.025
 _UNLABELLED = -100
 
@@ -30,7 +31,7 @@ _Item = tuple[Example, Pieces]
 
 
 @dataclass(frozen=True)
-class Progress:
+class Checkpoint:
     pieces: int
     loss: float
     network: Network
@@ -39,11 +40,18 @@ class Progress:
         return {name: tensor.numpy() for name, tensor in self.network.state_dict().items()}
 
 
-def fit_tagger(base: Base, grammar: Grammar, budget: int, seed: int) -> Iterator[Progress]:
-    """Train until `budget` word pieces have been seen. No sentence is used twice."""
+def fit_tagger(
+    base: Base, grammar: Grammar, budget: int, seed: int, start: Mapping[str, Floats] | None = None
+) -> Iterator[Checkpoint]:
+    """Train, from `start` if given, on `budget` word pieces. No sentence is used twice."""
     torch.manual_seed(seed)
+    # Gradients of well-learnt labels underflow, and denormal floats are many times slower.
+    torch.set_flush_denormal(True)
     network = Network(len(base.weights["pieces.weight"]), len(base.weights["positions.weight"]))
-    network.load_state_dict({k: torch.tensor(v) for k, v in base.weights.items()}, strict=False)
+    network.load_state_dict(
+        {name: torch.tensor(tensor) for name, tensor in (start or base.weights).items()},
+        strict=False,
+    )
     trained = [(k in base.weights, p) for k, p in network.named_parameters() if p.requires_grad]
     rates = (_HEAD_RATE, _ENCODER_RATE)
     groups = [{"params": [p for old, p in trained if old == wanted]} for wanted in (False, True)]
@@ -54,12 +62,14 @@ def fit_tagger(base: Base, grammar: Grammar, budget: int, seed: int) -> Iterator
         done = min(seen / budget, 1.0)
         for group, rate in zip(optimiser.param_groups, rates, strict=True):
             group["lr"] = rate * min(done / _WARM_UP, 1.0, (1 - done) / 0.7)
+        if start or seen > _LOWER_LAYERS_SETTLE:
+            network.freeze_lower_layers()
         loss = _loss(network, batch)
         loss.backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_([p for _, p in trained], 1.0)
         optimiser.step()
         optimiser.zero_grad()
-        yield Progress(seen, loss.item(), network)
+        yield Checkpoint(seen, loss.item(), network)
         if seen >= budget:
             return
 
@@ -85,7 +95,9 @@ def _pieces(base: Base, example: Example, grammar: Grammar, rng: Random) -> Piec
     """Some long words are swapped for random ones, so that no single word is relied on."""
     words = [
         rng.choice(grammar.vocabulary)
-        if len(word.text) > 4 and tag is not Tag.OUTSIDE and "'" not in word.text
+        if len(word.text) > 4
+        and tag is not Tag.OUTSIDE
+        and "'" not in word.text
         and rng.random() < 3 * _BLUR
         else word.text
         for word, tag in zip(example.words, example.tags, strict=True)
@@ -113,7 +125,9 @@ def _loss(network: Network, batch: list[_Item]) -> Tensor:
             kinds.append(frame.kind)
             tests.append(frame.test if position < 0 else _UNLABELLED)
             labels = [frame.roles.get(key, (Role.NONE, _UNLABELLED)) for key in keys]
-            roles.append([role if key else _UNLABELLED for key, (role, _) in zip(keys, labels, strict=True)])
+            roles.append(
+                [role if key else _UNLABELLED for key, (role, _) in zip(keys, labels, strict=True)]
+            )
             denials.append([int(denied) for _, denied in labels])
 
     is_number = _padded([pieces.is_number for _, pieces in batch])

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from butfor.read.training.lexicon import Concept, Entry, Scene
+from butfor.read.training.lexicon import Concept, Entry, Scene, scenes
 
 # For each tense: "be", "be" denied, what denies a verb, the verb's form, and its form when denied.
 _TENSES = {
@@ -121,6 +121,10 @@ class Phraser:
     def predicate(self, condition: Condition, tense: str) -> str:
         entry = self.entry(condition, *_PREDICATES) or Entry("has", self.thing(condition))
         negated = condition.negated
+        able = self.entry(condition, "can")
+        if able and tense in ("plural", "single", "past") and self.rng.random() < 0.6:
+            modal = "could/could not" if tense == "past" else self.pick("can/cannot|can/can't")
+            return f"{modal.split('/')[negated]} {_mark(condition, able.verb(0))}"
         if entry.kind == "verb":
             auxiliary, verb = self.inflect(entry, tense, negated)
             return f"{auxiliary} {_mark(condition, verb)}"
@@ -142,7 +146,9 @@ class Phraser:
 
     def subject(self) -> str:
         pronoun = self.pick("she|he|someone|you") if self.scene.is_people else "it"
-        return pronoun if self.rng.random() < 0.25 else f"{self.pick('a|the|the|this')} ‹{self.unit}›"
+        return (
+            pronoun if self.rng.random() < 0.25 else f"{self.pick('a|the|the|this')} ‹{self.unit}›"
+        )
 
     def clauses(self, conditions: Sequence[Condition], tense: str, conjunction: str) -> str:
         if len(conditions) > 1 and self.rng.random() < 0.3:
@@ -212,7 +218,9 @@ class Phraser:
     def object(self, condition: Condition) -> str:
         """A thing that can be had, given or banned."""
         thing = self.thing(condition)
-        return f"no {_mark(condition, _bare(thing))}" if condition.negated else _mark(condition, thing)
+        return (
+            f"no {_mark(condition, _bare(thing))}" if condition.negated else _mark(condition, thing)
+        )
 
     def adjective(self, condition: Condition) -> str:
         entry = self.entry(condition, "adj", "pred") or Entry("pred", self.thing(condition))
@@ -233,7 +241,9 @@ class Phraser:
         if len(rest) == 1 and first.negated and rest[0].negated and self.rng.random() < 0.4:
             one, other = (_mark(each, self.thing(each)) for each in conditions)
             return f"with neither {one} nor {other}"
-        lead = self.having(first) if say == self.having or not rest else f"with {self.object(first)}"
+        lead = (
+            self.having(first) if say == self.having or not rest else f"with {self.object(first)}"
+        )
         return self.join([lead, *map(say, rest)])
 
     def circumstance(self, conditions: Sequence[Condition]) -> str:
@@ -262,13 +272,19 @@ class Phraser:
             word = entry.who(plural) if entry.kind == "who" else entry.text
             head = _mark(first, denial + word) + ("" if entry.kind == "who" else f" {unit}")
         else:
-            head = self.pick("those|those|those|the ones") if plural and self.rng.random() < 0.25 else unit
+            head = (
+                self.pick("those|those|those|the ones")
+                if plural and self.rng.random() < 0.25
+                else unit
+            )
             rest = list(conditions)
         if rest and len(rest) < len(conditions) and self.rng.random() < 0.25:
             head = f"{head} and {self.loose(rest, plural)}"
         elif len(rest) == 2 and self.rng.random() < 0.35:
             second = self.pick("|and|and|and") + " "
-            second += self.loose(rest[1:], plural) if second.strip() else self.modifier(rest[1:], plural)
+            second += (
+                self.loose(rest[1:], plural) if second.strip() else self.modifier(rest[1:], plural)
+            )
             head = f"{head} {self.modifier(rest[:1], plural)} {second}"
         elif rest:
             head = f"{head} {self.modifier(rest, plural)}"
@@ -280,7 +296,7 @@ class Phraser:
         """What follows "and" in prose that strings conditions together without much grammar."""
         form = self.pick("plural|having|noun|adjective|group|group" if plural else "single|having")
         if form == "group" and self.rng.random() < 0.5:
-            other = self.rng.choice(_PEOPLE)[1]
+            other = self.rng.choice(scenes()).units
             return f"‹{other}› {self.modifier(conditions, plural)}"
         return self.say(form, conditions)
 
@@ -294,7 +310,9 @@ class Phraser:
             return self.say("adjective", conditions)
         if draw < 0.56 and all(self.entry(each, "verb") for each in conditions):
             return self.say("gerund", conditions)
-        tense = self.pick("plural|" * 6 + "pasts|perfects" if plural else "single|" * 6 + "past|perfect")
+        tense = self.pick(
+            "plural|" * 6 + "pasts|perfects" if plural else "single|" * 6 + "past|perfect"
+        )
         return f"{self.that} {self.say(tense, conditions)}"
 
 

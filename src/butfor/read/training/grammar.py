@@ -3,21 +3,31 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from random import Random
 
-from butfor.read.labels import Kind, Role, Tag, Test
-from butfor.read.sentences import Word, split_words
+from butfor.read.labels import Kind, Role, Test
+from butfor.read.phrases import FUNCTION_WORDS
+from butfor.read.training.examples import SENTENCE_KEY, Draft, Example, Frame, label
 from butfor.read.training.forms import Condition, Phraser
-from butfor.read.training.lexicon import Concept, Scene, asides, invented_scene, scenes
+from butfor.read.training.lexicon import (
+    Concept,
+    Scene,
+    asides,
+    invented_scene,
+    scenes,
+    stretched_scene,
+)
+from butfor.read.training.written import written_stories
 
+_WRITTEN_SHARE = 0.4
 _FOLDER = Path(__file__).parent / "templates"
 _SLOT = re.compile(r"\{(~?[A-Za-z]\d?)\.([a-z_]+)(?:/(or))?\}")
 _NUMBER_SLOT = re.compile(r"\{(#\d)\.([a-z]+)\}")
-_MARK = re.compile(r"«([^|»]+)\|([^»]*)»|‹([^›]*)›")
-_SENTENCE = "S"
 _NEVER_NEGATED = "abcdefpqrABCPQ"
 _GROUP_SIZES = {
     **dict.fromkeys("GH", (1,) * 10 + (2,) * 7 + (3,)),
@@ -37,38 +47,12 @@ _NUMBERS = {
 }
 
 
-@dataclass
-class Frame:
-    """What one anchor states. Roles map a mention's key to its role, and whether it is denied."""
-
-    anchor: str
-    kind: Kind
-    test: Test = Test.VALUE
-    roles: dict[str, tuple[Role, bool]] = field(default_factory=dict)
-
-
-@dataclass
-class Draft:
-    marked: str
-    frames: list[Frame]
-
-
 @dataclass(frozen=True)
 class Section:
     family: str
     weight: float
     frames: tuple[str, ...]
     templates: list[str]
-
-
-@dataclass(frozen=True)
-class Example:
-    words: list[Word]
-    tags: list[Tag]
-    frames: dict[int, Frame]
-    """By the position of the anchor's word. The sentence itself is -1."""
-    keys: list[str]
-    """For each word, the key of the mention that holds it, if any."""
 
 
 class Grammar:
@@ -93,12 +77,33 @@ class Grammar:
 
     def examples(self) -> Iterator[Example]:
         while True:
-            draft = self.sentence()
+            draft = self._written() if self.rng.random() < _WRITTEN_SHARE else self.sentence()
             before, boundary, after = draft.marked.partition("¶")
             if boundary and self.rng.random() < 0.45:
-                yield self.label(_without_context(after, draft.frames))
+                yield label(_without_context(after, draft.frames))
             else:
-                yield self.label(replace(draft, marked=f"{before} {after}"))
+                yield label(replace(draft, marked=f"{before} {after}"))
+
+    def _written(self) -> Draft:
+        """A freely written sentence. Often its words are swapped, so that its form is learnt."""
+        rng = self.rng
+        draft = rng.choice(rng.choice(written_stories())).draft
+        scene, swapping = rng.choice(scenes()), rng.choice((0, 0.3, 0.7))
+
+        def unit(match: re.Match[str]) -> str:
+            fresh = scene.units if match[1].endswith("s") else scene.unit
+            return f"‹{fresh}›" if rng.random() < swapping else match[0]
+
+        def word(match: re.Match[str]) -> str:
+            if match[0] in FUNCTION_WORDS or rng.random() >= swapping:
+                return match[0]
+            return rng.choice(_words_by_ending().get(_ending(match[0]), [match[0]]))
+
+        marked = re.sub(r"‹([^›]*)›", unit, draft.marked)
+        marked = re.sub(
+            r"(«m\d+\|)([^»]*)", lambda m: m[1] + re.sub(r"[A-Za-z']{4,}", word, m[2]), marked
+        )
+        return replace(draft, marked=marked)
 
     def sentence(self) -> Draft:
         rng = self.rng
@@ -106,8 +111,12 @@ class Grammar:
             return Draft(rng.choice(asides()), [])
         section = self._section(self.sections)
         invented = 0.7 if section.family in ("chain", "formal") else 0.15
-        scene = invented_scene(rng, self.vocabulary) if rng.random() < invented else None
-        phraser = Phraser(rng, scene or rng.choice(scenes()))
+        scene = rng.choice(scenes())
+        if rng.random() < invented:
+            scene = invented_scene(rng, self.vocabulary)
+        elif rng.random() < 0.3:
+            scene = stretched_scene(rng, scene)
+        phraser = Phraser(rng, scene)
         drafts = [self.fill(section, phraser)]
         if section.family == "chain":
             count, families = rng.choice((0, 0, 0, 1, 1, 2, 3, 4, 5, 7)), ("chain",)
@@ -148,6 +157,7 @@ class Grammar:
         return (
             text.replace("{unit}", f"‹{phraser.unit}›")
             .replace("{units}", f"‹{phraser.units}›")
+            .replace("{others}", f"‹{self.rng.choice(scenes()).units}›")
             .replace("{who}", phraser.that)
             .replace("{it}", phraser.pick("she|he|they") if phraser.scene.is_people else "it")
         )
@@ -163,36 +173,21 @@ class Grammar:
         )
         return Draft(text, [frame for spec in section.frames for frame in cast.frames(spec)])
 
-    def label(self, draft: Draft) -> Example:
-        marked = re.sub(r"\s+", " ", draft.marked).strip()
-        marked = marked.replace("LPAREN", "(").replace("RPAREN", ")").replace("BAR", "\\")
-        marked = re.sub(r"\b([Aa]) (?=(?:«[^|]*\||‹)?[aeio])", r"\1n ", marked)
-        if self.rng.random() < 0.02:
-            marked = marked.replace("'", "")
-        text, spans, position = "", [], 0
-        for match in _MARK.finditer(marked):
-            text += marked[position : match.start()]
-            start, text = len(text), text + (match[2] or match[3] or "")
-            spans.append((start, len(text), match[1] or ""))
-            position = match.end()
-        words = split_words((text + marked[position:]).replace("\\", "|"))
-        by_key = {frame.anchor: frame for frame in draft.frames}
-        frames = {-1: by_key.get(_SENTENCE) or Frame(_SENTENCE, Kind.PLAIN)}
-        frames |= {at: Frame("", Kind.ASIDE) for at, word in enumerate(words) if word.figure}
-        tags, keys = [Tag.OUTSIDE] * len(words), [""] * len(words)
-        for start, end, key in spans:
-            inside = [at for at, word in enumerate(words) if start < word.end and word.start < end]
-            if key.startswith("#"):
-                if key in by_key and words[inside[0]].figure:
-                    frames[inside[0]] = by_key[key]
-                continue
-            for at in inside:
-                tags[at], keys[at] = (Tag.INSIDE if key else Tag.UNIT), key
-            if key and key in by_key and inside[0] not in frames:
-                tags[inside[0]], frames[inside[0]] = Tag.EFFECT, by_key[key]
-            elif key:
-                tags[inside[0]] = Tag.FIRST
-        return Example(words, tags, frames, keys)
+
+def _ending(word: str) -> str:
+    """A rough sign of a word's part of speech."""
+    found = re.search(r"(?:ing|ed|ly|ness|ion|ment|al|ive|ous|ful|ic|(?<!s)s|y)$", word)
+    return found[0] if found else ""
+
+
+@cache
+def _words_by_ending() -> dict[str, list[str]]:
+    written = (text for story in written_stories() for each in story for _, text in each.mentions)
+    words = {word for text in written for word in re.findall(r"[a-z]{4,}", text.lower())}
+    by_ending = defaultdict(list)
+    for word in sorted(words - FUNCTION_WORDS):
+        by_ending[_ending(word)].append(word)
+    return by_ending
 
 
 def _without_context(marked: str, frames: list[Frame]) -> Draft:
@@ -226,7 +221,9 @@ class _Cast:
             self.letters[letter] = [self._fresh(letter) for _ in range(size)]
         if name not in self.slots:
             self.slots[name] = [
-                replace(self._opposite(each) if "~" in name else each, key=f"{name}{at}{self.suffix}")
+                replace(
+                    self._opposite(each) if "~" in name else each, key=f"{name}{at}{self.suffix}"
+                )
                 for at, each in enumerate(self.letters[letter])
             ]
         return self.slots[name]
@@ -262,7 +259,7 @@ class _Cast:
             for name in filter(None, names.split(",")):
                 for key, negated in self._mentions(name):
                     frame.roles.setdefault(key, (Role[role.upper()], negated))
-        if anchor == _SENTENCE:
+        if anchor == SENTENCE_KEY:
             yield frame
         elif anchor.startswith("#"):
             yield replace(frame, anchor=anchor + self.suffix)

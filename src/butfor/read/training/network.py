@@ -52,6 +52,11 @@ class Network(nn.Module):
         nn.init.zeros_(self.number_mark.weight)
         nn.init.normal_(self.offsets.weight, std=0.1)
 
+    def freeze_lower_layers(self) -> None:
+        """They change little after a while, and going without their gradients saves a quarter."""
+        for part in (self.input_norm, self.number_mark, *self.layers[:2]):
+            part.requires_grad_(False)
+
     def encode(self, ids: Tensor, is_number: Tensor, pooling: Tensor) -> Tensor:
         """A state for each word."""
         states = self.pieces(ids) + self.positions.weight[: ids.shape[1]]

@@ -1,0 +1,365 @@
+"""Stage 4: turn one candidate reading into a model and a query."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, permutations
+from typing import Literal
+
+from butfor.errors import ModelError
+from butfor.model.events import Setting
+from butfor.model.expressions import And, Expression, Not, Or, Variable
+from butfor.model.graph import CycleError, Graph
+from butfor.model.model import Model
+from butfor.model.query import Probability, Query
+from butfor.model.reading import Reading, Remark, Source, Span
+from butfor.model.statements import (
+    Actual,
+    Binary,
+    Confounded,
+    Edge,
+    Latent,
+    Mechanism,
+    Stated,
+)
+from butfor.read.claims import PROBABILITY_KINDS, Claim
+from butfor.read.draft import Draft, Unreadable
+from butfor.read.edges import suggested_edges
+from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
+from butfor.read.naming import Names, events
+from butfor.read.plausibility import stated_edges
+from butfor.read.question import Question
+from butfor.read.variables import Candidate
+
+_RELATIONS: dict[Kind, Literal["=", "<=", ">="]] = {
+    Kind.EQUAL: "=",
+    Kind.AT_LEAST: ">=",
+    Kind.AT_MOST: "<=",
+}
+_RULES = (Kind.RULE_ALL, Kind.RULE_ANY)
+_CAUSES = (Kind.CAUSES_ALL, Kind.CAUSES_ANY)
+_WHY_SET_ASIDE = {
+    Kind.BELIEF: "someone's belief, not a fact of the story",
+    Kind.TENDENCY: "says what goes together, not what causes what",
+    Kind.UNKNOWN: "says that a number is not known",
+}
+_WHY_UNUSABLE = {
+    Kind.VAGUE: "it gives a chance in words, not as a number",
+    Kind.RELATIVE: "it compares chances, and only plain probabilities are read",
+    Kind.ELLIPTIC: "it leans on another sentence, and what it refers to was not found",
+}
+
+
+@dataclass(frozen=True)
+class Assembled:
+    reading: Reading
+    assumptions: tuple[str, ...]
+    unusable: tuple[Remark, ...]
+    used: tuple[Claim, ...]
+    """The claims that the model and the query were made from."""
+    unused: tuple[Claim, ...]
+    """The claims with a possible probability that was left out."""
+
+
+def assemble(candidate: Candidate) -> Assembled:
+    return _Assembly(candidate).finish()
+
+
+class _Assembly:
+    def __init__(self, candidate: Candidate) -> None:
+        self.claims = candidate.claims
+        self.names = Names(candidate)
+        self.draft = Draft()
+        self.question: Claim | None = None
+        self.used: list[Claim] = []
+        self.denied: set[tuple[str, str]] = set()
+
+    def finish(self) -> Assembled:
+        draft, query = self.draft, None
+        try:
+            self.question = self._find_question()
+        except Unreadable as problem:
+            draft.unread.append(problem.remark)
+        self.used = self._bearing_on_question()
+        for claim in self.used:
+            try:
+                self._state(claim)
+            except Unreadable as problem:
+                draft.unread.append(problem.remark)
+        self._state_rules()
+        try:
+            query = self._connect_and_ask()
+        except Unreadable as problem:
+            draft.unread.append(problem.remark)
+        self._explain_the_rest()
+        sources = tuple(sorted(draft.sources, key=lambda source: source.span.start))
+        reading = Reading(
+            Model(tuple(source.statement for source in sources)),
+            query,
+            self.question.span if self.question else None,
+            sources,
+            tuple(dict.fromkeys(draft.set_aside)),
+            tuple(dict.fromkeys(draft.unread)),
+        )
+        unused = tuple(each for each in self.claims if each.written and each not in self.used)
+        return Assembled(
+            reading, tuple(draft.assumptions), tuple(draft.unusable), tuple(self.used), unused
+        )
+
+    def _find_question(self) -> Claim:
+        asked = [claim for claim in self.claims if claim.kind in QUESTION_KINDS]
+        if not asked:
+            marked = [claim.span for claim in self.claims if claim.span.text.endswith("?")]
+            if marked:
+                raise Unreadable(marked[-1], "the question was not understood")
+            raise Unreadable(self.claims[-1].span, "the story asks no question")
+        if len(asked) > 1 or asked[0].kind is Kind.SEVERAL:
+            raise Unreadable(
+                asked[-1].span, "the story asks more than one question; ask one at a time"
+            )
+        if asked[0].kind is Kind.OTHER_QUESTION:
+            raise Unreadable(asked[0].span, "this is not a kind of question that the reader knows")
+        return asked[0]
+
+    def _bearing_on_question(self) -> list[Claim]:
+        """The claims that share a variable with the question, directly or through other claims."""
+        silent = (Kind.ASIDE, Kind.THRESHOLD, Kind.TOTAL, *_WHY_SET_ASIDE, *_WHY_UNUSABLE)
+        claims = [claim for claim in self.claims if claim.kind not in silent]
+        claims = [claim for claim in claims if claim.uses or claim.kind is not Kind.PLAIN]
+        if self.question is None:
+            return [claim for claim in claims if claim.kind not in QUESTION_KINDS]
+        variables = [set(self.names.variables(claim)) for claim in claims]
+        asking = (self.question.kind, Kind.CASE, Kind.OPTION)
+        reached = {
+            name
+            for claim, names in zip(claims, variables, strict=True)
+            if claim.kind in asking
+            for name in names
+        }
+        while grown := {name for names in variables if names & reached for name in names} - reached:
+            reached |= grown
+        return [
+            claim
+            for claim, names in zip(claims, variables, strict=True)
+            if names & reached or (not names and claim.kind in (*asking, *PROBABILITY_KINDS))
+        ]
+
+    def _state(self, claim: Claim) -> None:
+        names, draft = self.names, self.draft
+        targets = names.variables(claim, Role.TARGET)
+        for name in names.variables(claim, Role.HIDDEN):
+            draft.state(Latent(name), claim.span)
+        if claim.kind in PROBABILITY_KINDS:
+            self._state_probability(claim)
+        elif claim.kind is Kind.CONFOUNDED:
+            for pair in combinations(targets, 2):
+                draft.state(Confounded(*pair), claim.span)
+        elif claim.kind is Kind.UNRELATED:
+            self.denied.update(permutations(targets, 2))
+        elif claim.kind is Kind.RULE_MIXED:
+            raise Unreadable(claim.span, 'only rules with "and" alone or "or" alone are read')
+        elif claim.kind in EFFECT_KINDS:
+            causes, through = (names.variables(claim, role) for role in (Role.CAUSE, Role.THROUGH))
+            if not causes or len(targets) != 1 or targets[0] in causes:
+                raise Unreadable(claim.span, "its cause and its effect could not be told apart")
+            if claim.kind in (Kind.NO_EFFECT, Kind.ONLY_THROUGH):
+                self.denied.update((cause, targets[0]) for cause in causes)
+            for edge in stated_edges(claim.kind, causes, through, targets[0]):
+                self._state_edge(Edge(*edge), claim.span)
+
+    def _graph(self) -> Graph:
+        nodes = dict.fromkeys(name for claim in self.used for name in self.names.variables(claim))
+        statements = [source.statement for source in self.draft.sources]
+        edges = [(each.cause, each.effect) for each in statements if isinstance(each, Edge)]
+        return Graph(tuple(nodes), tuple(edges))
+
+    def _state_edge(self, edge: Edge, span: Span) -> None:
+        graph = self._graph()
+        try:
+            Graph(graph.nodes, (*graph.edges, (edge.cause, edge.effect)))
+        except CycleError as error:
+            raise Unreadable(span, str(error)) from error
+        self.draft.state(edge, span)
+
+    def _state_probability(self, claim: Claim) -> None:
+        targets, given, do = (
+            self.names.settings(claim, role) for role in (Role.TARGET, Role.GIVEN, Role.DO)
+        )
+        if claim.number is None or not 0 <= claim.number.value <= 1:
+            raise Unreadable(
+                claim.span, f"{claim.written} is not a probability: it must lie between 0 and 100%"
+            )
+        if not targets and not given:
+            self.draft.unusable.append(
+                Remark(claim.span, f"it is not clear what {claim.written} is the chance of")
+            )
+            return
+        if claim.every_cause is not None and targets:
+            given += tuple(Setting(name, claim.every_cause) for name in self._both(claim))
+        involved = [each.variable for each in targets + given + do]
+        leftover = claim.playing(Role.HAD, Role.CAUSE, Role.VERSUS, Role.THROUGH)
+        if not targets or leftover or len(set(involved)) < len(involved):
+            raise Unreadable(claim.span, f"it is not clear what {claim.written} is the chance of")
+        probability = Probability(events(targets), events(given), do)
+        self.draft.state(Stated(probability, claim.number, _RELATIONS[claim.kind]), claim.span)
+
+    def _both(self, claim: Claim) -> Sequence[str]:
+        """The two conditions that the other rows of this claim's table have."""
+        target = self.names.variables(claim, Role.TARGET)
+        found = {
+            name
+            for other in self.used
+            if self.names.variables(other, Role.TARGET) == target
+            for name in self.names.variables(other, Role.GIVEN, Role.CAUSE)
+        } - set(self.names.variables(claim, Role.GIVEN))
+        if len(found) != 2:
+            raise Unreadable(
+                claim.span, 'it is not clear which two things "both" or "neither" means'
+            )
+        return sorted(found)
+
+    def _state_rules(self) -> None:
+        """Mechanisms. A bare "A causes B" is one only where nothing else says when B happens."""
+        measured = {
+            name
+            for claim in self.used
+            if claim.kind in PROBABILITY_KINDS
+            for name in self.names.variables(claim, Role.TARGET)
+        }
+        decides = self.question and self.question.kind in (Kind.HOLDS, Kind.CAUSE)
+        unread = {remark.span for remark in self.draft.unread}
+        rules: dict[str, list[Claim]] = defaultdict(list)
+        for claim in self.used:
+            if claim.kind in (*_RULES, *_CAUSES) and claim.span not in unread:
+                effect = self.names.variables(claim, Role.TARGET)[0]
+                is_firm = decides or claim.kind is Kind.CAUSES_ANY
+                if claim.kind in _RULES or (is_firm and effect not in measured):
+                    rules[effect].append(claim)
+        loose = []
+        for effect, claims in rules.items():
+            exact = [claim for claim in claims if claim.kind in _RULES]
+            self.draft.state(
+                Mechanism(effect, self._expression(exact or claims)), (exact or claims)[0].span
+            )
+            loose += [effect] * (not exact)
+        if loose:
+            self.draft.assumptions.append(
+                f"The stated causes of {', '.join(loose)} always work, and there are no others."
+            )
+
+    def _expression(self, claims: Sequence[Claim]) -> Expression:
+        """True when any rule for the effect fires, and no rule against it does."""
+        sides: dict[object, list[Expression]] = {True: [], False: []}
+        for claim in claims:
+            causes = [
+                Variable(each.variable) if each.state else Not(Variable(each.variable))
+                for each in self.names.settings(claim, Role.CAUSE)
+            ]
+            joined = _join(Or if claim.kind in (Kind.CAUSES_ANY, Kind.RULE_ANY) else And, causes)
+            sides[self.names.settings(claim, Role.TARGET)[0].state].append(joined)
+        against = [each.operand if isinstance(each, Not) else Not(each) for each in sides[False]]
+        return _join(And, [_join(Or, sides[True]), *against] if sides[True] else against)
+
+    def _connect_and_ask(self) -> Query | None:
+        draft = self.draft
+        ruled = {
+            each.statement.variable
+            for each in draft.sources
+            if isinstance(each.statement, Mechanism)
+        }
+        graph = self._graph()
+        closed = any(claim.test is Test.CLOSED for claim in self.claims)
+        settled = {name for edge in graph.edges for name in edge} if closed else set()
+        denied = self.denied | {(name, effect) for effect in ruled for name in graph.nodes}
+        numbers = [source for source in draft.sources if isinstance(source.statement, Stated)]
+        for source in suggested_edges(numbers, graph, denied, settled):
+            draft.state(source.statement, source.span, assumed=True)
+        if self.question is None or draft.unread:
+            return None
+
+        model = Model(tuple(source.statement for source in draft.sources))
+        told = {*model.variables, *(name for pair in self.denied for name in pair)}
+        for claim in self.used:
+            if claim.kind in (self.question.kind, Kind.CASE, Kind.OPTION):
+                self._check_known(claim, told)
+        for name in sorted(told - {*model.variables}):
+            draft.state(Binary(name), self.question.span)
+        question = Question(self.question, self.used, self.names, self._graph())
+        query = question.query()
+        if self.question.kind is Kind.CAUSE:
+            asked = self.names.settings(self.question, Role.CAUSE, Role.TARGET)
+            seen = {each.variable: each for each in (*asked, *question.given)}
+            draft.state(Actual(tuple(seen.values())), self.question.span)
+        observed = {each.variable for each in (*question.given, *question.do, *question.had)}
+        for name in sorted(observed & model.stateless):
+            draft.state(Binary(name), self.question.span)
+        try:
+            Model(tuple(source.statement for source in draft.sources)).check(query)
+        except ModelError as error:
+            raise Unreadable(self.question.span, str(error)) from error
+        self._note_assumptions(self.question)
+        return query
+
+    def _check_known(self, claim: Claim, told: set[str]) -> None:
+        for use in claim.uses:
+            is_label = use.role is Role.LABEL or (
+                claim.kind is Kind.BETTER and use.role is Role.VERSUS
+            )
+            if not is_label and self.names.setting(use).variable not in told:
+                phrase = " ".join(use.phrase)
+                raise Unreadable(
+                    claim.span, f'nothing else in the story was found to be about "{phrase}"'
+                )
+
+    def _note_assumptions(self, question: Claim) -> None:
+        from butfor.model.notation import write_statement
+
+        assumed = [write_statement(each.statement) for each in self.draft.sources if each.assumed]
+        if assumed:
+            self.draft.assumptions.append(
+                f"Links not stated, but taken from the probabilities: {'; '.join(assumed)}."
+            )
+
+    def _explain_the_rest(self) -> None:
+        draft = self.draft
+        accounted = {claim.span for claim in self.used}
+        for claim in self.claims:
+            if claim.kind in _WHY_UNUSABLE:
+                draft.unusable.append(Remark(claim.span, _WHY_UNUSABLE[claim.kind]))
+        by_sentence: dict[Span, list[Claim]] = defaultdict(list)
+        for claim in self.claims:
+            by_sentence[claim.span].append(claim)
+        for span, claims in by_sentence.items():
+            spare = [each for each in claims if each not in self.used]
+            if span in accounted:
+                numbers = [
+                    each for each in spare if each.written and each.kind in PROBABILITY_KINDS
+                ]
+                draft.set_aside += [
+                    Remark(span, f"its {each.written} is unrelated to the question")
+                    for each in numbers
+                ]
+            elif all(remark.span != span for remark in draft.unread) and (
+                reason := _why_set_aside(spare)
+            ):
+                draft.set_aside.append(Remark(span, reason))
+
+
+def _why_set_aside(claims: Sequence[Claim]) -> str | None:
+    for claim in claims:
+        if claim.kind in _WHY_SET_ASIDE:
+            return _WHY_SET_ASIDE[claim.kind]
+        if claim.kind in _WHY_UNUSABLE:
+            return _WHY_UNUSABLE[claim.kind]
+    if any(claim.test is Test.CLOSED or claim.kind in QUESTION_KINDS for claim in claims):
+        return None
+    if any(claim.uses and claim.kind is not Kind.ASIDE for claim in claims):
+        return "unrelated to the question"
+    return "states no probability, link or observation"
+
+
+def _join(kind: type[And] | type[Or], operands: Sequence[Expression]) -> Expression:
+    distinct = tuple(dict.fromkeys(operands))
+    return distinct[0] if len(distinct) == 1 else kind(distinct)

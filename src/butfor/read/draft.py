@@ -1,0 +1,30 @@
+"""A reading while it is being assembled."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from butfor.model.reading import Remark, Source, Span
+from butfor.model.statements import Statement
+
+
+@dataclass
+class Draft:
+    sources: list[Source] = field(default_factory=list)
+    set_aside: list[Remark] = field(default_factory=list)
+    unread: list[Remark] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
+    unusable: list[Remark] = field(default_factory=list)
+    """Sentences that were not understood, and matter unless the answer is exact without them."""
+
+    def state(self, statement: Statement, span: Span, assumed: bool = False) -> None:
+        if all(source.statement != statement for source in self.sources):
+            self.sources.append(Source(statement, span, assumed))
+
+
+class Unreadable(Exception):  # noqa: N818
+    """A sentence that the answer needs makes no sense. It ends as an `unread` answer."""
+
+    def __init__(self, span: Span, reason: str) -> None:
+        super().__init__(reason)
+        self.remark = Remark(span, reason)

@@ -1,0 +1,165 @@
+"""What it costs a reading to have an odd shape: a cycle, half a table, a loose variable.
+
+Costs are in the units of the pair scorer, log-odds. None is high enough to overrule clear wording,
+since a story may really contradict itself or leave a number out.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from butfor.read.claims import PROBABILITY_KINDS, Claim
+from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
+from butfor.read.phrases import Phrase
+
+Places = Mapping[Phrase, tuple[int, bool]]
+"""For each phrase, its variable and which of the two states it names."""
+
+_TWICE_IN_ONE_CLAIM = 16.0
+_MALFORMED = 6.0
+_CYCLE = 8.0
+_UNDRAWN_EDGE = 3.0
+_UNDECLARED, _UNDECLARED_WHEN_CLOSED = 2.0, 10.0
+_AGAINST_THE_GRAPH, _ACROSS_THE_GRAPH = 2.0, 1.2
+_HIDDEN_BUT_MEASURED = 2.5
+_CLASH = 5.0
+_GAP = 1.5
+_RAGGED = 1.5
+_NO_NUMBERS = 1.5
+_ASKED_BUT_UNKNOWN = 7.0
+_RIVAL_ELSEWHERE = 4.0
+_ROUNDING = 0.011
+
+_STATING_KINDS = frozenset((*PROBABILITY_KINDS, *EFFECT_KINDS, Kind.CONFOUNDED))
+_ASKING_KINDS = frozenset((*QUESTION_KINDS, Kind.CASE, Kind.OPTION))
+_MAY_REPEAT = (Kind.ATE, Kind.ATT, Kind.CAUSE, Kind.PN, Kind.ASSOCIATION)
+_State = tuple[int, bool]
+_Roles = dict[Role, list[_State]]
+
+
+def stated_edges(
+    kind: Kind, causes: Iterable[int], through: Sequence[int], effect: int
+) -> list[tuple[int, int]]:
+    edges = [(middle, effect) for middle in through]
+    for cause in causes:
+        edges += [(cause, middle) for middle in through]
+        if kind is not Kind.ONLY_THROUGH or not through:
+            edges.append((cause, effect))
+    return [] if kind is Kind.NO_EFFECT else edges
+
+
+def oddness(claims: Sequence[Claim], places: Places) -> float:
+    cost = 0.0
+    placed: list[tuple[Claim, _Roles]] = []
+    for claim in claims:
+        if claim.kind in _STATING_KINDS or claim.kind in _ASKING_KINDS or claim.kind is Kind.PLAIN:
+            roles: _Roles = defaultdict(list)
+            for use in claim.uses:
+                if use.role is not Role.LABEL and use.phrase in places:
+                    variable, state = places[use.phrase]
+                    roles[use.role].append((variable, state != use.negated))
+            placed.append((claim, roles))
+            cost += claim.cost + _within(claim, roles)
+        else:
+            cost += claim.cost
+    return cost + _against_graph(placed) + _in_tables(placed)
+
+
+def _within(claim: Claim, roles: _Roles) -> float:
+    """The variables of one claim differ, and a rival is usually the opposite of something."""
+    apart = [*roles[Role.TARGET], *roles[Role.CAUSE], *roles[Role.THROUGH]]
+    apart += roles[Role.HAD] + roles[Role.DO]
+    cost = 0.0
+    if claim.kind in PROBABILITY_KINDS or not (roles[Role.HAD] or claim.kind in _MAY_REPEAT):
+        apart += roles[Role.GIVEN]
+    elif claim.kind is Kind.SHIFT:
+        opposed = {(variable, not state) for variable, state in roles[Role.GIVEN]}
+        cost += _RIVAL_ELSEWHERE * opposed.isdisjoint(roles[Role.HAD])
+    cost += _TWICE_IN_ONE_CLAIM * (len(apart) - len({variable for variable, _ in apart}))
+    for variable, state in roles[Role.VERSUS]:
+        if (variable, not state) not in apart:
+            cost += _TWICE_IN_ONE_CLAIM if (variable, state) in apart else _RIVAL_ELSEWHERE
+            cost += _RIVAL_ELSEWHERE * (claim.kind is not Kind.PROBABILITY)
+    return cost + _MALFORMED * (claim.kind in _STATING_KINDS and not roles[Role.TARGET])
+
+
+def _variables(roles: _Roles, *wanted: Role) -> list[int]:
+    return [variable for role in wanted or list(roles) for variable, _ in roles[role]]
+
+
+def _against_graph(placed: Sequence[tuple[Claim, _Roles]]) -> float:
+    drawn: set[tuple[int, int]] = set()
+    ruled: set[tuple[int, int]] = set()
+    declared, known, asked, measured, hidden = (set[int]() for _ in range(5))
+    closed = False
+    for claim, roles in placed:
+        closed = closed or claim.test is Test.CLOSED
+        hidden.update(_variables(roles, Role.HIDDEN))
+        (known if claim.kind in _STATING_KINDS else asked).update(_variables(roles))
+        if claim.kind in PROBABILITY_KINDS:
+            measured.update(_variables(roles))
+        elif claim.kind in EFFECT_KINDS:
+            causes, through = _variables(roles, Role.CAUSE), _variables(roles, Role.THROUGH)
+            declares = claim.kind in (Kind.AFFECTS, Kind.ONLY_THROUGH)
+            for effect in _variables(roles, Role.TARGET):
+                (drawn if declares else ruled).update(
+                    stated_edges(claim.kind, causes, through, effect)
+                )
+            if declares:
+                declared.update(_variables(roles))
+    cost = _UNDRAWN_EDGE * len(ruled - drawn) * bool(drawn) * closed + _ASKED_BUT_UNKNOWN * len(
+        asked - known
+    )
+    cost += _HIDDEN_BUT_MEASURED * len(hidden & measured)
+    if declared:
+        cost += (_UNDECLARED_WHEN_CLOSED if closed else _UNDECLARED) * len(known - declared)
+    if measured and not closed:
+        cost += _NO_NUMBERS * len(known - measured - hidden)
+
+    below = _descendants(drawn | ruled)
+    cost += _CYCLE * any(variable in reach for variable, reach in below.items())
+    directions = {
+        (source, target)
+        for claim, roles in placed
+        if claim.kind is not Kind.PROBABILITY and claim.kind not in EFFECT_KINDS
+        for source in _variables(
+            roles, Role.GIVEN if claim.kind in PROBABILITY_KINDS else Role.CAUSE, Role.HAD
+        )
+        for target in _variables(roles, Role.TARGET)
+    }
+    for source, target in directions:
+        if source in below and target in below and target not in below[source]:
+            cost += _AGAINST_THE_GRAPH if source in below[target] else _ACROSS_THE_GRAPH
+    return cost
+
+
+def _descendants(edges: set[tuple[int, int]]) -> dict[int, set[int]]:
+    below: dict[int, set[int]] = {variable: set() for edge in edges for variable in edge}
+    for cause, effect in edges:
+        reach = below[effect] | {effect}
+        for variable, descendants in below.items():
+            if variable == cause or cause in descendants:
+                descendants |= reach
+    return below
+
+
+def _in_tables(placed: Sequence[tuple[Claim, _Roles]]) -> float:
+    cost = 0.0
+    tables: dict[tuple[object, frozenset[int]], dict[frozenset[_State], float]] = defaultdict(dict)
+    for claim, roles in placed:
+        targets, row = roles[Role.TARGET], frozenset(roles[Role.GIVEN])
+        if claim.kind is not Kind.EQUAL or not claim.number or not targets:
+            continue
+        if claim.every_cause is not None or roles[Role.DO]:
+            continue
+        value = claim.number.value
+        subject: object = frozenset(targets)
+        if len(targets) == 1:
+            subject, value = targets[0][0], value if targets[0][1] else 1 - value
+        table = tables[subject, frozenset(variable for variable, _ in row)]
+        cost += _CLASH * (abs(table.setdefault(row, value) - value) > _ROUNDING)
+    conditioned = [subject for subject, conditions in tables if conditions]
+    cost += _RAGGED * (len(conditioned) - len(set(conditioned)))
+    gaps = sum(min(2 ** len(key[1]) - len(table), 2) for key, table in tables.items())
+    return cost + _GAP * max(gaps, 0)
