@@ -41,7 +41,7 @@ class Letters:
             size = number(abs(terms[monomial]))
             factors = [size] if size != "1" or not monomial else []
             sign = (" - " if text else "-") if terms[monomial] < 0 else (" + " if text else "")
-            text += sign + " × ".join([*factors, *map(self.of, monomial)])
+            text += sign + " * ".join([*factors, *map(self.of, monomial)])
         return f"({text})" if enclose and len(terms) > 1 else text or "0"
 
     def introduce(self, *steps: str) -> Iterator[str]:
@@ -112,9 +112,9 @@ def _sum(letters: Letters, expander: Expander, title: str, demands: Demands) -> 
     if cases is None or sum(map(len, cases)) > _MAX_FACTORS:
         yield from letters.introduce(f"{title} = {total}, {_elimination(expander, demands)}.")
         return
-    in_words = " + ".join(" × ".join(name for name, _ in case) or "1" for case in cases)
+    in_words = " + ".join(" * ".join(name for name, _ in case) or "1" for case in cases)
     in_numbers = " + ".join(
-        " × ".join(letters.write(value, enclose=len(case) > 1) for _, value in case) or "1"
+        " * ".join(letters.write(value, enclose=len(case) > 1) for _, value in case) or "1"
         for case in cases
     )
     sides = dict.fromkeys([title, in_words or "0", in_numbers or "0", total])

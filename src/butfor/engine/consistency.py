@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from butfor.engine.algebra.bounds import witness
 from butfor.engine.algebra.points import find_point
 from butfor.engine.algebra.polynomial import Point, Polynomial
-from butfor.engine.algebra.program import Infeasible, Program
+from butfor.engine.algebra.program import Allowance, Infeasible, Program
 from butfor.engine.knowledge import Knowledge, System
 from butfor.engine.network import Network
 from butfor.engine.tables import Move, Tables
@@ -19,7 +20,10 @@ from butfor.model.model import Model
 from butfor.model.statements import Mechanism, Number, Stated, Statement
 
 _MAX_MOVABLE = 400
-_MAX_TRIALS = 300
+_CLASH_STEPS = 2_000_000
+_TRIAL_STEPS = 100_000
+_STEPS_PER_TRIAL = 5_000
+_BUDGET = 10_000
 
 Item = TypeVar("Item")
 
@@ -51,33 +55,33 @@ def _discrete_statements(model: Model) -> Sequence[Stated]:
     return [s for s in model.stated if model.continuous.isdisjoint(variables_in([s.probability]))]
 
 
-def reconcile(network: Network, statements: Sequence[Stated]) -> Consistent | None:
+def reconcile(
+    network: Network, statements: Sequence[Stated], allowance: Allowance | None = None
+) -> Consistent | None:
     """The statements as written if they agree; else with numbers moved within their rounding."""
     try:
-        as_written = Knowledge(network, statements)
+        as_written = Knowledge(network, statements, allowance)
     except Infeasible:
-        return _after_rounding(network, statements)
+        return _after_rounding(network, statements, allowance)
     # With no point found and none ruled out, rounding may still be the reason.
-    mended = _after_rounding(network, statements) if as_written.point is None else None
+    mended = _after_rounding(network, statements, allowance) if as_written.point is None else None
     return mended or Consistent(as_written, as_written.tables.moves)
 
 
-def _after_rounding(network: Network, statements: Sequence[Stated]) -> Consistent | None:
+def _after_rounding(
+    network: Network, statements: Sequence[Stated], allowance: Allowance | None
+) -> Consistent | None:
     # Rows of tables are the last to move: a rounded total should give way to its parts.
     others = Tables(network, statements).others
-    for movable in (others, _bearing_on(network, others, statements)):
-        moves = _find_moves(network, statements, movable) if len(movable) <= _MAX_MOVABLE else None
-        if moves is None:
-            continue
-        values = {id(stated): value for stated, value in moves}
-        moved = [
-            replace(s, number=Number(values[id(s)])) if id(s) in values else s for s in statements
-        ]
-        try:
-            knowledge = Knowledge(network, moved)
-        except Infeasible:
-            continue
-        return Consistent(knowledge, [*knowledge.tables.moves, *moves])
+    bearing = _bearing_on(network, others, statements)
+    for movable in (others, bearing) if len(bearing) > len(others) else (others,):
+        with suppress(Infeasible):
+            for moves in _candidate_moves(network, statements, movable, allowance):
+                numbers = {id(stated): Number(value) for stated, value in moves}
+                moved = [replace(s, number=numbers.get(id(s), s.number)) for s in statements]
+                with suppress(Infeasible):
+                    knowledge = Knowledge(network, moved)
+                    return Consistent(knowledge, [*knowledge.tables.moves, *moves])
     return None
 
 
@@ -90,38 +94,39 @@ def _bearing_on(
     return [s for s in statements if network.index[s.probability.events[0].variable] in upstream]
 
 
-def _find_moves(
-    network: Network, statements: Sequence[Stated], movable: Sequence[Stated]
-) -> list[Move] | None:
-    """Makes each movable number an unknown within its rounding, and looks for a point that fits."""
-    if not any(stated.number.slack for stated in movable):
-        return None
+def _candidate_moves(
+    network: Network,
+    statements: Sequence[Stated],
+    movable: Sequence[Stated],
+    allowance: Allowance | None,
+) -> Iterator[list[Move]]:
+    """Makes each movable number an unknown within its rounding, and looks for points that fit."""
+    if len(movable) > _MAX_MOVABLE or not any(stated.number.slack for stated in movable):
+        return
     moving = set(map(id, movable))
     tables = Tables(network, [stated for stated in statements if id(stated) not in moving])
     unknowns = Unknowns(tables)
-    system = System(unknowns)
+    system = System(unknowns, allowance)
     numbers: dict[int, Stated] = {}
-    try:
-        for stated in (*movable, *tables.others):
-            value: Polynomial | float = stated.number.value
-            if stated.number.slack and id(stated) in moving:
-                numbers[-1 - len(numbers)] = stated
-                value = Polynomial.unknown(-len(numbers))
-            if not system.add(stated, value):
-                return None
-        program = system.program()
-        cells = unknowns.cells(unknowns.cliques(u for u in program.unknowns if u >= 0)[0])
-        box = {key: _rounding_of(stated.number) for key, stated in numbers.items()}
-        program = replace(program.also(inequalities=cells), box=box).simplified()
-        written = {key: stated.number.value for key, stated in numbers.items()}
+    for stated in (*movable, *tables.others):
+        value: Polynomial | float = stated.number.value
+        if stated.number.slack and id(stated) in moving:
+            numbers[-1 - len(numbers)] = stated
+            value = Polynomial.unknown(-len(numbers))
+        if not system.add(stated, value):
+            return
+    written = {key: stated.number.value for key, stated in numbers.items()}
+    box = {key: _rounding_of(stated.number) for key, stated in numbers.items()}
+    bare = replace(system.program(), box=box)
+    cliques, _ = unknowns.cliques(u for u in bare.unknowns if u >= 0)
+    # The cells are most of a program and seldom the trouble, so the first try leaves them out.
+    for included in (set(), cliques):
+        program = bare.also(inequalities=unknowns.cells(included)).simplified()
         start = unknowns.neutral((u for u in program.unknowns if u >= 0), {})
-        point = witness(program, start | written)
-    except Infeasible:
-        return None
-    if point is None:
-        return None
-    point = {**program.fixed, **_with_fewest_moves(program, point, written)}
-    return [(s, point[key]) for key, s in numbers.items() if abs(point[key] - written[key]) > 1e-12]
+        if (point := witness(program, start | written, _BUDGET)) is None:
+            return
+        point = {**program.fixed, **_with_fewest_moves(program, point, written)}
+        yield [(s, point[k]) for k, s in numbers.items() if abs(point[k] - written[k]) > 1e-12]
 
 
 def _rounding_of(number: Number) -> tuple[float, float]:
@@ -142,14 +147,26 @@ def _with_fewest_moves(program: Program, point: Point, written: Point) -> Point:
 
 
 def _minimal_clash(network: Network, statements: Sequence[Stated]) -> Clash:
+    """A clash from which nothing can be dropped, unless there are too many trials to show that."""
+    left = _CLASH_STEPS
+
+    def clashes(network: Network, statements: Sequence[Stated]) -> bool:
+        nonlocal left
+        if left <= 0:
+            return False
+        allowance = Allowance(_TRIAL_STEPS)
+        outcome = reconcile(network, statements, allowance)
+        left -= _TRIAL_STEPS - allowance.steps + _STEPS_PER_TRIAL + len(statements)
+        return outcome is None
+
     suspects = _bearing_on(network, Tables(network, statements).others, statements)
-    needed = _shrink(suspects, lambda some: reconcile(network, some) is None)
+    needed = _shrink(suspects, lambda some: clashes(network, some))
     model = network.model
     upstream = model.graph.ancestors(*variables_in(stated.probability for stated in needed))
 
     def clashes_with(mechanisms: Sequence[str]) -> bool:
         unexplained = upstream.difference(mechanisms)
-        return reconcile(Network(model, unexplained=unexplained), needed) is None
+        return clashes(Network(model, unexplained=unexplained), needed)
 
     mechanisms = _shrink([name for name in model.mechanisms if name in upstream], clashes_with)
     return Clash((*(Mechanism(name, model.mechanisms[name]) for name in mechanisms), *needed))
@@ -157,15 +174,14 @@ def _minimal_clash(network: Network, statements: Sequence[Stated]) -> Clash:
 
 def _shrink(items: Sequence[Item], clashes: Callable[[Sequence[Item]], bool]) -> list[Item]:
     """Drops ever shorter runs of items for as long as the rest still clash."""
-    kept, run, trials = list(items), len(items), 0
+    kept, run = list(items), max(len(items) // 2, 1)
     while run:
-        run = run // 2 if run > 1 or trials else 1
         start = 0
-        while run and start < len(kept) and trials < _MAX_TRIALS:
-            trials += 1
+        while start < len(kept):
             rest = kept[:start] + kept[start + run :]
             if clashes(rest):
                 kept = rest
             else:
                 start += run
+        run //= 2
     return kept

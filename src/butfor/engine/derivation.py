@@ -1,4 +1,4 @@
-"""The steps behind an answer. They are worked again from the same parts, and only when asked for."""
+"""The steps behind an answer. They are worked out from the same parts, only when asked for."""
 
 from __future__ import annotations
 
@@ -14,10 +14,10 @@ from butfor.engine.estimand import Estimand, Unworkable
 from butfor.engine.identification import identify
 from butfor.engine.knowledge import Knowledge
 from butfor.engine.measure import Measurement, Problem, fixed_value
-from butfor.engine.terms import Term, opposite, variables_in
+from butfor.engine.terms import Term, complement, identity, variables_in
 from butfor.engine.wording import lines, names, number
+from butfor.errors import LimitError
 from butfor.model.answer import Verdict
-from butfor.model.events import Event
 from butfor.model.notation import write_query, write_statement
 from butfor.model.query import Comparison, Probability, Quantity
 
@@ -75,10 +75,6 @@ def _signed(parts: Sequence[tuple[float, str]]) -> str:
     )
 
 
-def _key(events: Sequence[Event], probability: Probability) -> tuple[frozenset[object], ...]:
-    return frozenset(events), frozenset(probability.given), frozenset(probability.do)
-
-
 class _Explainer:
     def __init__(self, knowledge: Knowledge, letters: Letters) -> None:
         self.knowledge = knowledge
@@ -86,7 +82,7 @@ class _Explainer:
         self.letters = letters
         self.values: dict[Probability, float] = {}
         self.stated = {
-            _key(stated.probability.events, stated.probability)
+            identity(stated.probability)
             for stated in knowledge.statements
             if stated.relation == "="
         }
@@ -112,7 +108,7 @@ class _Explainer:
             yield from self._identifiability(probability, upstream)
         try:
             steps = list(by_cases(self.letters, probability))
-        except TooLarge:
+        except (TooLarge, LimitError):
             steps = [f"{title} has too many terms to write out."]
         yield from steps
         if value is not None:
@@ -121,15 +117,15 @@ class _Explainer:
                 because = f", given {self._equations()}" if self.knowledge.tables.others else ""
                 yield f"So {title}{result}{because}."
 
-    def _is_stated(self, probability: Probability) -> bool:
-        return _key(probability.events, probability) in self.stated
+    def _is_stated(self, probability: Probability | None) -> bool:
+        return probability is not None and identity(probability) in self.stated
 
     def _from_stated(self, probability: Probability, value: float) -> str | None:
         """The line for a complement or a quotient of stated numbers."""
         title, events = write_query(probability), probability.events
-        complement = Probability((opposite(events[0]),), probability.given, probability.do)
-        if len(events) == 1 and self._is_stated(complement):
-            return f"{title} = 1 - {write_query(complement)} = 1 - {number(1 - value)} = {number(value)}"
+        if (other := complement(probability)) and self._is_stated(other):
+            arithmetic = f"1 - {number(1 - value)} = {number(value)}"
+            return f"{title} = 1 - {write_query(other)} = {arithmetic}"
         both = Probability(events + probability.given, do=probability.do)
         condition = Probability(probability.given, do=probability.do)
         if probability.given and self._is_stated(both) and (chance := self._fixed(condition)):
@@ -158,12 +154,8 @@ class _Explainer:
 
     def _origin(self, term: Probability, value: float) -> str | None:
         """Where a term's number comes from, unless it or its complement is simply stated."""
-        complement = Probability((opposite(term.events[0]),), term.given)
-        if (
-            self._is_stated(term)
-            or self._is_stated(complement)
-            or {term, complement} & self._explained
-        ):
+        pair = {term, complement(term)}
+        if any(map(self._is_stated, pair)) or pair & self._explained:
             return None
         self._explained.add(term)
         return self._from_stated(term, value) or (
@@ -221,7 +213,7 @@ def _fraction(letters: Letters, fraction: Fraction) -> str:
     if constant := fraction.bottom.constant:
         return letters.write(fraction.top * (1 / constant))
     top, bottom = (letters.write(p, enclose=True) for p in (fraction.top, fraction.bottom))
-    return f"{top} / ({bottom})" if "×" in bottom and bottom[0] != "(" else f"{top} / {bottom}"
+    return f"{top} / ({bottom})" if "*" in bottom and bottom[0] != "(" else f"{top} / {bottom}"
 
 
 def _point(letters: Letters, point: Point) -> str:

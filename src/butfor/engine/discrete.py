@@ -108,16 +108,16 @@ def examined(model: Model) -> Consistent | Clash:
 
 def _examined(model: Model, terms: Sequence[Term]) -> Consistent | Clash:
     state = examined(model)
-    if model.stateless and isinstance(state, Consistent):
-        if relayed := model.stateless & variables_in(term.probability for term in terms):
-            return examine(model, relayed)
-    return state
+    if not model.stateless or isinstance(state, Clash):
+        return state
+    relayed = model.stateless & variables_in(term.probability for term in terms)
+    return examine(model, relayed) if relayed else state
 
 
 def contradiction(model: Model, clash: Clash) -> Answer:
     lines = [write_statement(statement) for statement in clash.statements]
     subject = "This statement cannot hold" if len(lines) == 1 else "These cannot all hold"
-    reason = f"{subject} on this graph, even allowing for rounding: {wording.lines(lines)}."
+    reason = f"{subject} on this graph: {wording.lines(lines)}."
     return Answer(
         Status.CONTRADICTORY,
         reason=reason,

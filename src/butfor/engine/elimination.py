@@ -15,15 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from butfor.engine.algebra.polynomial import Polynomial
-from butfor.engine.algebra.program import TooLarge
+from butfor.engine.algebra.program import Allowance
 from butfor.errors import LimitError
 
 MAX_TABLE = 1 << 26
 """Entries in one intermediate table: 512 MiB of floats."""
 MAX_WORK = 1 << 31
 """Entries visited in all."""
-MAX_POLYNOMIAL_WORK = 300_000
-"""Products of terms, when the entries are polynomials."""
 
 _LETTERS = "".join(sorted(ascii_letters))
 _ONE_STEP = 64
@@ -49,23 +47,25 @@ class Plan(NamedTuple):
 
 
 def contract(
-    scopes: Sequence[Scope], tables: Sequence[Table], keep: Scope = ()
+    scopes: Sequence[Scope],
+    tables: Sequence[Table],
+    keep: Scope = (),
+    allowance: Allowance | None = None,
 ) -> tuple[Table, int]:
     """The product of the tables, summed down to `keep`, as an array and a power of two.
 
-    The power is kept apart so that the probability of much evidence does not underflow.
+    The power is kept apart so that the probability of much evidence does not underflow. Tables
+    that hold polynomials need an allowance.
     """
     steps = plan(tuple(scopes), tuple([table.shape for table in tables]), keep).steps
-    symbolic = any([table.dtype.hasobject for table in tables])
     rescale = len(tables) > _RESCALE_AFTER
     live: list[Any] = list(tables)
-    exponent = work = 0
+    exponent = 0
     for numbers, subscripts, size in steps:
         operands = [live[number] for number in numbers]
-        if symbolic and any(operand.dtype.hasobject for operand in operands):
-            work += size if size > MAX_POLYNOMIAL_WORK else _products(subscripts, operands)
-            if work > MAX_POLYNOMIAL_WORK:
-                raise TooLarge
+        if allowance and any(operand.dtype.hasobject for operand in operands):
+            allowance.spend(size)
+            allowance.spend(_products(subscripts, operands))
             result = np.asarray(np.einsum(subscripts, *operands), dtype=object)
         elif size < _LARGE_STEP:
             result = np.einsum(subscripts, *operands)

@@ -90,7 +90,7 @@ def _log_extreme(expander: Expander, demands: Demands, greatest: bool) -> float:
 
 
 def _aligned(table: Array, scope: Sequence[int], axes: list[int]) -> Array:
-    """The table with its axes in the order of `axes`, and one of length 1 for each that it lacks."""
+    """The table with its axes in the order of `axes`, and of length 1 where it has none."""
     sizes = dict(zip(scope, table.shape, strict=True))
     order = [scope.index(axis) for axis in axes if axis in sizes]
     return table.transpose(order).reshape([sizes.get(axis, 1) for axis in axes])

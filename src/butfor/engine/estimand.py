@@ -94,7 +94,7 @@ class Piece:
 
 @dataclass(frozen=True)
 class Joint:
-    """A product of pieces, summed over nodes. Each node has its variable and the states it takes."""
+    """A product of pieces, summed over nodes. Each node has its variable and its states."""
 
     pieces: tuple[Piece, ...]
     nodes: Mapping[int, tuple[int, tuple[int, ...]]]
@@ -199,7 +199,7 @@ def _times(factors: Iterable[Worked]) -> Worked:
     parts = list(factors)
     if len(parts) == 1:
         return parts[0]
-    return Worked(prod(p.value for p in parts), " × ".join(p.enclosed for p in parts) or "1")
+    return Worked(prod(p.value for p in parts), " * ".join(p.enclosed for p in parts) or "1")
 
 
 def _over(top: Worked, bottom: Worked) -> Worked:
@@ -230,7 +230,7 @@ class _Writer:
                 for variable, source in piece.sources.items()
             }
             parts += [self._factor(factor, names) for factor in piece.factors]
-        body = " × ".join(parts) or "1"
+        body = " * ".join(parts) or "1"
         return f"Σ({', '.join(ranges)}) {body}" if ranges else body
 
     def _fresh(self, variable: int) -> str:
@@ -238,7 +238,7 @@ class _Writer:
         return write_name(self.network.names[variable]) + "'" * self.primes[variable]
 
     def _product(self, factors: Product, names: dict[int, str]) -> str:
-        return " × ".join(self._factor(factor, names) for factor in factors) or "1"
+        return " * ".join(self._factor(factor, names) for factor in factors) or "1"
 
     def _factor(self, factor: Factor, names: dict[int, str]) -> str:
         match factor:

@@ -10,23 +10,33 @@ from typing import TypeAlias
 import numpy as np
 
 from butfor.engine.algebra.polynomial import Polynomial
-from butfor.engine.algebra.program import Fraction, TooLarge
-from butfor.engine.elimination import MAX_POLYNOMIAL_WORK, Scope, Table, contract
+from butfor.engine.algebra.program import Allowance, Fraction
+from butfor.engine.elimination import Scope, Table, contract
+from butfor.engine.network import Network
 from butfor.engine.posterior import ImpossibleEvidence
 from butfor.engine.terms import Term
 from butfor.engine.unknowns import Response, Unknowns
 from butfor.engine.worlds import Demands, Held, Worlds
 from butfor.model.events import Event, Setting
 
-_MAX_BLOCK = 1 << 13
+_STEPS = 500_000
+_STEPS_PER_VARIABLE = 500
+_STEPS_PER_NODE = 15
 
 _Part: TypeAlias = tuple[tuple[int, tuple[int, ...]], ...]
 _Scaled: TypeAlias = tuple[Polynomial, int]
 """A polynomial, and the power of two that multiplies it."""
 
 
+def full_allowance(network: Network) -> Allowance:
+    return Allowance(_STEPS + _STEPS_PER_VARIABLE * len(network.names))
+
+
 class Expander:
-    def __init__(self, unknowns: Unknowns) -> None:
+    """Raises TooLarge rather than overspend its allowance."""
+
+    def __init__(self, unknowns: Unknowns, allowance: Allowance | None = None) -> None:
+        self.allowance = allowance or full_allowance(unknowns.network)
         self.unknowns = unknowns
         self.tables = unknowns.tables
         self.worlds = Worlds(unknowns.network)
@@ -73,6 +83,7 @@ class Expander:
             return []
         if (key := (events, do)) not in self._layouts:
             demands = self.worlds.lay_out(events, do)
+            self.allowance.spend(_STEPS_PER_NODE * len(demands or ()))
             self._layouts[key] = (
                 None
                 if demands is None
@@ -84,8 +95,7 @@ class Expander:
         total, exponent = Polynomial.of(1.0), 0
         for part in parts:
             value, power = self._value(part)
-            if len(total.terms) * len(value.terms) > MAX_POLYNOMIAL_WORK:
-                raise TooLarge
+            self.allowance.spend(len(total.terms) * len(value.terms))
             total = total * value
             shift = frexp(total.magnitude)[1]
             total, exponent = total * ldexp(1.0, -shift), exponent + power + shift
@@ -96,7 +106,9 @@ class Expander:
             demands = dict(part)
             factors = [self.factor(block, demands) for block in self.worlds.blocks(demands)]
             scopes, tables = zip(*factors, strict=True)
-            total, exponent = (tables[0], 0) if scopes == ((),) else contract(scopes, tables)
+            total, exponent = (
+                (tables[0], 0) if scopes == ((),) else contract(scopes, tables, (), self.allowance)
+            )
             self._values[part] = Polynomial.of(total.item()), exponent
         return self._values[part]
 
@@ -108,14 +120,13 @@ class Expander:
         touched = dict.fromkeys(n for node in block for n in (*nodes[node].free_parents, node))
         scope = tuple(node for node in touched if len(demands[node]) > 1)
         shape = [len(demands[node]) for node in scope]
-        if prod(shape) > _MAX_BLOCK:
-            raise TooLarge
-        entries = [
-            self.unknowns.probability(
-                self.responses(block, dict(zip(touched, states, strict=True)))
-            )
-            for states in product(*(demands[node] for node in touched))
-        ]
+        self.allowance.spend(_STEPS_PER_NODE * len(block) * prod(shape))
+        entries = []
+        for states in product(*(demands[node] for node in touched)):
+            needs = self.responses(block, dict(zip(touched, states, strict=True)))
+            before = self.unknowns.expansions
+            entries.append(self.unknowns.probability(needs))
+            self.allowance.spend(_STEPS_PER_NODE * len(block) * (self.unknowns.expansions - before))
         symbolic = any(isinstance(entry, Polynomial) for entry in entries)
         return scope, np.array(entries, dtype=object if symbolic else float).reshape(shape)
 
@@ -133,11 +144,10 @@ class Expander:
         scope: list[int] = []
         for source in (*self.worlds.nodes[number].parents, number):
             allowed = (source.state,) if isinstance(source, Held) else demands[source]
-            before = (slice(None),) * len(scope)
             if isinstance(source, Held) or len(allowed) == 1:
-                table = table[(*before, allowed[0], ...)]
+                table = np.asarray(table.take(allowed[0], axis=len(scope)))
                 continue
             if len(allowed) < table.shape[len(scope)]:
-                table = table[(*before, list(allowed))]
+                table = table.take(allowed, axis=len(scope))
             scope.append(source)
         return tuple(scope), table

@@ -123,26 +123,25 @@ def _plainest_model(
     network = knowledge.network
     if confounded := [v for v in _variables(problem) if v in network.noises]:
         try:
-            simpler = Knowledge(Network(network.model, confounded=False), knowledge.statements)
+            simpler = Knowledge(network.unconfounded(), knowledge.statements)
             unconfounded = Problem(simpler, terms)
             fits = unconfounded.point is not None
-        except (Infeasible, ImpossibleEvidence, TooLarge, KeyError):
+        except (Infeasible, ImpossibleEvidence, TooLarge):
             fits = False
         if fits:
             problem = unconfounded
-            assumptions.append(
-                f"The guess assumes that hidden causes do not confound {_list(network, confounded)}."
-            )
+            spared = _list(network, confounded)
+            assumptions.append(f"The guess assumes that hidden causes do not confound {spared}.")
     if problem.point is None:
         return None
     unknowns, point = problem.unknowns, problem.point
-    meanings = [unknowns.meanings[u] for fraction in problem.fractions for u in fraction.unknowns]
+    meanings = [unknowns.meanings[unknown] for unknown in problem.asked]
     open_rows = sorted({m[0][0][0] for m in meanings if len(m) == 1})
     coupled = sorted({v for m in meanings for (v, _), _ in m if sum(r[0] == v for r, _ in m) > 1})
     if open_rows:
         assumptions.append(
-            f"The guess takes the unstated probabilities of {_list(network, open_rows)} to be about "
-            "as even as the statements allow."
+            f"The guess takes the unstated probabilities of {_list(network, open_rows)} to be "
+            "about as even as the statements allow."
         )
     if coupled:
         monotone = {u: _monotone(unknowns, unknowns.meanings[u], point) for u in point}
@@ -174,8 +173,7 @@ def _monotone(unknowns: Unknowns, responses: Responses, point: Point) -> float:
 
 def _variables(problem: Problem) -> list[int]:
     meanings = problem.unknowns.meanings
-    unknowns = set().union(*(fraction.unknowns for fraction in problem.fractions))
-    involved = {variable for u in unknowns for (variable, _), _ in meanings[u]}
+    involved = {variable for u in problem.asked for (variable, _), _ in meanings[u]}
     noises = problem.knowledge.network.noises
     shared = set().union(*(noises.get(variable, ()) for variable in involved))
     return sorted(involved.union(v for v in noises if not shared.isdisjoint(noises[v])))

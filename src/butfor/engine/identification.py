@@ -1,10 +1,10 @@
 """Whether the observed distribution determines a probability, and by what formula.
 
 The events are laid out as blocks of nodes that share noise. Parts common to the top and bottom of a
-conditional cancel, which is the step that IDC adds to ID (Shpitser and Pearl, 2006). Each block that
-remains goes to IDENTIFY (Tian and Pearl, 2002). This is complete for `do` queries, with or without
-conditions. A block that needs one variable in two states at once cannot be observed, which settles
-counterfactuals too (Correa, Lee and Bareinboim, 2021).
+conditional cancel, which is the step that IDC adds to ID (Shpitser and Pearl, 2006). Each block
+that remains goes to IDENTIFY (Tian and Pearl, 2002). This is complete for `do` queries, with or
+without conditions. A block that needs one variable in two states at once cannot be observed, which
+settles counterfactuals too (Correa, Lee and Bareinboim, 2021).
 """
 
 from __future__ import annotations

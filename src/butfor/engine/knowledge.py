@@ -2,28 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 
 from butfor.engine.algebra.bounds import witness
 from butfor.engine.algebra.polynomial import Point, Polynomial
-from butfor.engine.algebra.program import Infeasible, Program, Span, TooLarge
+from butfor.engine.algebra.program import Allowance, Infeasible, Program, Span, TooLarge
 from butfor.engine.expansion import Expander
 from butfor.engine.network import Network
-from butfor.engine.posterior import ImpossibleEvidence
+from butfor.engine.posterior import ImpossibleEvidence, posterior
 from butfor.engine.tables import Tables, meaning
-from butfor.engine.terms import Term, variables_in
+from butfor.engine.terms import Term, complement, identity, variables_in
 from butfor.engine.unknowns import Clique, Unknowns
 from butfor.errors import LimitError
+from butfor.model.query import Probability
 from butfor.model.statements import Stated
 
+SPARE_STEPS = 1_000
+"""What each statement may spend, however much those before it took."""
+
 _EMPTY = Program()
+_RARE = 1e-4
+"""A statement about a rarer event is scaled up to this, so that it is not taken for noise."""
 
 
 class Knowledge:
     """Raises Infeasible if the statements provably cannot all hold."""
 
-    def __init__(self, network: Network, statements: Sequence[Stated]) -> None:
+    def __init__(
+        self, network: Network, statements: Sequence[Stated], allowance: Allowance | None = None
+    ) -> None:
         self.network = network
         self.statements = statements
         self.tables = Tables(network, statements)
@@ -37,7 +45,7 @@ class Knowledge:
         self.unused: list[Stated] = []
         """Statements too large to write out. Leaving one out can only widen an answer."""
         if self.tables.others:
-            self._constrain()
+            self._constrain(allowance)
 
     @cached_property
     def span(self) -> Span:
@@ -47,8 +55,25 @@ class Knowledge:
     def mentioned(self) -> set[str]:
         return variables_in(stated.probability for stated in self.statements)
 
-    def _constrain(self) -> None:
-        system = System(self.unknowns)
+    def looked_up(self, probability: Probability) -> float | None:
+        """A probability that needs no algebra: it follows from tables, or is stated and unused."""
+        value = posterior(self.tables, probability)
+        if value is None and self.unused:
+            return self._unused_values.get(identity(probability))
+        return value
+
+    @cached_property
+    def _unused_values(self) -> dict[Hashable, float]:
+        values: dict[Hashable, float] = {}
+        for stated in self.unused:
+            if stated.relation == "=":
+                values[identity(stated.probability)] = stated.number.value
+                if other := complement(stated.probability):
+                    values[identity(other)] = 1 - stated.number.value
+        return values
+
+    def _constrain(self, allowance: Allowance | None) -> None:
+        system = System(self.unknowns, allowance)
         for stated in self.tables.others:
             if not system.add(stated, stated.number.value):
                 self.unused.append(stated)
@@ -67,15 +92,20 @@ class Knowledge:
 class System:
     """Statements as polynomial constraints, with their denominators multiplied out."""
 
-    def __init__(self, unknowns: Unknowns) -> None:
-        self.expander = Expander(unknowns)
+    def __init__(self, unknowns: Unknowns, allowance: Allowance | None) -> None:
+        self.expander = Expander(unknowns, allowance)
         self.equations: list[Polynomial] = []
         self.inequalities: list[Polynomial] = []
         self.positives: list[Polynomial] = []
 
     def add(self, stated: Stated, value: Polynomial | float) -> bool:
-        """Takes a statement to have the given value. Returns False if it is too large."""
+        """Takes a statement to have a value: a number, or an unknown within its rounding.
+
+        Returns False if the statement is too large to write out.
+        """
         probability = meaning(self.expander.unknowns.network, stated.probability)
+        allowance = self.expander.allowance
+        allowance.steps = max(allowance.steps, SPARE_STEPS)
         try:
             fraction, conditions = self.expander.fraction([Term(1.0, probability)])
         except ImpossibleEvidence:
@@ -83,10 +113,19 @@ class System:
         except (TooLarge, LimitError):
             return False
         excess = fraction.top - fraction.bottom * value
+        if 0 < (size := max(fraction.top.magnitude, stated.number.value)) < _RARE:
+            excess *= _RARE / size
         if stated.relation == "=":
             self.equations.append(excess)
         else:
             self.inequalities.append(excess if stated.relation == ">=" else -excess)
+        if isinstance(value, Polynomial) and stated.relation == "=" and fraction.bottom.degree:
+            # Implied by the equation, but linear, so a relaxation gets much more out of them.
+            number = stated.number
+            self.inequalities += [
+                fraction.top - fraction.bottom * (number.value - number.slack),
+                fraction.bottom * (number.value + number.slack) - fraction.top,
+            ]
         self.positives += conditions
         return True
 

@@ -12,10 +12,10 @@ from butfor.engine.algebra.program import Fraction, Infeasible, Program, TooLarg
 from butfor.engine.algebra.search import BUDGET
 from butfor.engine.expansion import Expander
 from butfor.engine.knowledge import Knowledge, distinct
-from butfor.engine.posterior import ImpossibleEvidence, posterior
-from butfor.engine.tables import meaning
+from butfor.engine.posterior import ImpossibleEvidence
+from butfor.engine.tables import Row, meaning
 from butfor.engine.terms import Term, variables_in
-from butfor.engine.unknowns import Row
+from butfor.errors import LimitError
 from butfor.model.query import Probability
 
 TIE = 1e-10
@@ -49,10 +49,14 @@ class Problem:
         self.offset += value or 0.0
         return value is not None
 
+    @property
+    def asked(self) -> set[int]:
+        return set().union(*(fraction.unknowns for fraction in self.fractions))
+
     @cached_property
     def _setting(self) -> tuple[Program, set[Row]]:
         knowledge = self.knowledge
-        asked = set().union(*(p.unknowns for p in (*self.conditions, *self.fractions)))
+        asked = self.asked.union(*(condition.unknowns for condition in self.conditions))
         cliques, loose = self.unknowns.cliques(knowledge.constrained | asked)
         cells = self.unknowns.cells(cliques - knowledge.cliques)
         program = knowledge.program.also(inequalities=cells, positives=distinct(self.conditions))
@@ -93,9 +97,7 @@ class Problem:
     def bearing(self) -> set[int]:
         """The unknowns that the sum depends on, and those that constraints link to them."""
         program = self.program
-        asked = set().union(*(fraction.unknowns for fraction in self.fractions)) - set(
-            program.fixed
-        )
+        asked = self.asked.difference(program.fixed)
         parts = Program(program.equations, program.inequalities).parts()
         return asked.union(*(part.unknowns for part in parts if part.unknowns & asked))
 
@@ -125,7 +127,7 @@ def measure(knowledge: Knowledge, terms: Sequence[Term], budget: int = BUDGET) -
     """Raises ImpossibleEvidence if no model that fits lets the conditions occur."""
     total = size = 0.0
     for weight, probability in terms:
-        if (value := posterior(knowledge.tables, probability)) is None:
+        if (value := knowledge.looked_up(probability)) is None:
             break
         total, size = total + weight * value, max(size, value)
     else:
@@ -142,24 +144,35 @@ def measure(knowledge: Knowledge, terms: Sequence[Term], budget: int = BUDGET) -
 
 def _with_unknowns(knowledge: Knowledge, terms: Sequence[Term], budget: int) -> Measurement:
     problem = Problem(knowledge, terms)
+    # One probability may be tiny in earnest. A tiny difference of several is round-off.
+    size = problem.offset + sum(fraction.top.magnitude for fraction in problem.fractions)
+    noise = TIE * min(size, 1.0) if len(terms) == 1 else TIE
     if not problem.fractions:
         problem.check_defined()
-        noise = TIE * abs(problem.offset) if len(terms) == 1 else TIE
         return Measurement(problem.offset, problem.offset, noise, problem=problem)
     # A linear program finds any value that is fixed. A nonlinear one would only close in on it.
-    if not knowledge.program.is_linear and (identified := _by_estimands(knowledge, terms)):
+    is_settled = knowledge.program.is_linear and not knowledge.unused
+    if not is_settled and (identified := _by_estimands(knowledge, terms)):
         problem.check_defined()
         return identified
     limits = problem.range(budget)
-    if limits.high - limits.low <= TIE * max(abs(limits.high), 0.1):
+    if not limits.sharp:
+        from butfor.engine.envelope import envelope
+
+        least, most = envelope(knowledge, terms)
+        if least > limits.low + noise or most < limits.high - noise:
+            methods = (*limits.methods, "giving each unknown its worst value, case by case")
+            low, high = max(least, limits.low), min(most, limits.high)
+            limits = replace(limits, low=low, high=high, methods=methods)
+    if limits.high - limits.low <= noise / 10:
         value = (limits.low + limits.high) / 2
-        return Measurement(value, value, limits=limits, problem=problem)
+        return Measurement(value, value, noise, limits, problem)
     network = knowledge.network
     if network.blurred:
         named = knowledge.mentioned | variables_in(term.probability for term in terms)
         if network.blurred & network.ancestors(network.index[name] for name in named):
             limits = replace(limits, sharp=False)
-    return Measurement(limits.low, limits.high, limits=limits, problem=problem)
+    return Measurement(limits.low, limits.high, noise, limits, problem)
 
 
 def _by_estimands(knowledge: Knowledge, terms: Sequence[Term]) -> Measurement | None:
@@ -197,9 +210,9 @@ def _by_estimands(knowledge: Knowledge, terms: Sequence[Term]) -> Measurement | 
 def fixed_value(knowledge: Knowledge, probability: Probability) -> float | None:
     """A probability's value, if the statements fix it by algebra alone."""
     try:
-        if (value := posterior(knowledge.tables, probability)) is not None:
+        if (value := knowledge.looked_up(probability)) is not None:
             return value
         problem = Problem(knowledge, [Term(1.0, probability)])
-    except (ImpossibleEvidence, TooLarge):
+    except (ImpossibleEvidence, TooLarge, LimitError):
         return None
     return None if problem.fractions else problem.offset

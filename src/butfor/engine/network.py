@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
+from copy import copy
 from math import prod
 
 import numpy as np
@@ -37,7 +38,6 @@ class Network:
         *,
         relayed: Collection[str] = (),
         unexplained: Collection[str] = (),
-        confounded: bool = True,
     ) -> None:
         self.model = model
         self.names: list[str] = []
@@ -82,8 +82,14 @@ class Network:
             elif mechanism is not None or (hidden and not model.continuous.isdisjoint(causes)):
                 self.blurred.add(len(self.names))
             index[name] = self._add(name, states, parents)
-        if sources and confounded:
+        if sources:
             self._share(sources)
+
+    def unconfounded(self) -> Network:
+        """The same variables and edges, with no noise in common."""
+        network = copy(self)
+        network.noises = {}
+        return network
 
     def add_gate(self, name: str, parents: tuple[int, ...], outcomes: NDArray[np.intp]) -> int:
         gate = self._add(name, tuple(map(str, range(outcomes.max() + 1))), parents)

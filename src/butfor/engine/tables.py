@@ -20,6 +20,8 @@ MAX_ENTRIES = 1 << 24
 _AGREED = 1e-9
 
 Array: TypeAlias = NDArray[np.float64]
+Row: TypeAlias = tuple[int, tuple[int, ...]]
+"""A variable, and a state for each of its parents."""
 Move: TypeAlias = tuple[Stated, float]
 """A statement, and the number that it is read as having."""
 
@@ -39,10 +41,10 @@ class Tables:
         self.arrays: dict[int, Array] = {}
         """The complete tables that have been asked for so far."""
         self._averaged: dict[tuple[int, tuple[int, ...]], Array] = {}
-        entries: dict[tuple[int, tuple[int, ...]], list[tuple[int, Stated]]] = {}
+        entries: dict[Row, list[tuple[int, Stated]]] = {}
         for stated in statements:
             if place := _place(network, stated):
-                entries.setdefault(place[:2], []).append((place[2], stated))
+                entries.setdefault(place[0], []).append((place[1], stated))
             else:
                 self.others.append(stated)
         for (variable, causes), stated_row in entries.items():
@@ -126,8 +128,8 @@ class Tables:
         return [values.get(state, rest) for state in range(size)]
 
 
-def _place(network: Network, stated: Stated) -> tuple[int, tuple[int, ...], int] | None:
-    """The variable, the states of its parents and its own state, if this is a table's entry."""
+def _place(network: Network, stated: Stated) -> tuple[Row, int] | None:
+    """The row and the state, if this statement is an entry of a table."""
     probability = stated.probability
     if stated.relation != "=" or len(probability.events) != 1 or probability.do:
         return None
@@ -142,16 +144,15 @@ def _place(network: Network, stated: Stated) -> tuple[int, tuple[int, ...], int]
         or variable in network.functions
     ):
         return None
-    given = {
-        index[condition.variable]: condition.state
-        for condition in probability.given
-        if condition.relation == "=" and not condition.world
-    }
-    try:
-        causes = tuple([states[parent].index(given[parent]) for parent in parents])
-    except KeyError:
+    causes = [-1] * len(parents)
+    for condition in probability.given:
+        parent = index[condition.variable]
+        if condition.world or condition.relation != "=" or parent not in parents:
+            return None
+        causes[parents.index(parent)] = states[parent].index(condition.state)
+    if -1 in causes:
         return None
-    return variable, causes, states[variable].index(event.state)
+    return (variable, tuple(causes)), states[variable].index(event.state)
 
 
 def meaning(network: Network, probability: Probability) -> Probability:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -105,6 +105,18 @@ def opposite(event: Event) -> Event:
     if isinstance(event.state, bool):
         return replace(event, state=not event.state)
     return replace(event, relation=NEGATED[event.relation])
+
+
+def complement(probability: Probability) -> Probability | None:
+    """The probability that is 1 less this one, if it is of a single event."""
+    if len(probability.events) != 1:
+        return None
+    return replace(probability, events=(opposite(probability.events[0]),))
+
+
+def identity(probability: Probability) -> Hashable:
+    """Equal for probabilities that differ only in the order of their parts."""
+    return frozenset(probability.events), frozenset(probability.given), frozenset(probability.do)
 
 
 def variables_in(probabilities: Iterable[Probability]) -> set[str]:

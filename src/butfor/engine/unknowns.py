@@ -17,12 +17,10 @@ from typing import TypeAlias
 from butfor.engine.algebra.polynomial import Point, Polynomial
 from butfor.engine.algebra.program import TooLarge
 from butfor.engine.partition import linked_groups
-from butfor.engine.tables import Tables
+from butfor.engine.tables import Row, Tables
 from butfor.model.events import Setting
 from butfor.model.query import Probability
 
-Row: TypeAlias = tuple[int, tuple[int, ...]]
-"""A variable, and a state for each of its parents."""
 Response: TypeAlias = tuple[Row, int]
 Responses: TypeAlias = tuple[Response, ...]
 """Sorted, and with no row twice."""
@@ -30,7 +28,7 @@ Clique: TypeAlias = frozenset[Row]
 
 _MAX_CLIQUE = 256
 _MAX_CELLS = 1_024
-_MAX_TERMS = 4_096
+_MAX_TERMS = 1_024
 
 
 class Unknowns:
@@ -49,6 +47,11 @@ class Unknowns:
         fork = Unknowns(self.tables)
         fork.meanings, fork._numbers, fork.fixed = self.meanings.copy(), self._numbers.copy(), fixed
         return fork
+
+    @property
+    def expansions(self) -> int:
+        """How many sets of responses have been written out so far."""
+        return len(self._cache)
 
     def probability(self, responses: Iterable[Response]) -> Polynomial | float:
         """The probability that all the responses hold at once."""
@@ -75,7 +78,7 @@ class Unknowns:
             raise TooLarge
         groups = linked_groups(responses, lambda response: self.network.ties(response[0][0]))
         if len(groups) > 1:
-            return prod((self._joint(tuple(group)) for group in groups), start=1.0)  # type: ignore[type-var]
+            return prod((self._joint(tuple(group)) for group in groups), start=1.0)
         for place, (row, state) in enumerate(responses):
             if state == 0:
                 before, after = responses[:place], responses[place + 1 :]

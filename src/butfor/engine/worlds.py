@@ -66,13 +66,13 @@ class Worlds:
                 sources[variable, world] = self._source(variable, world, sources)
             for world, allowed in asked.get(variable, ()):
                 source = sources[variable, world]
-                if isinstance(source, Held):
-                    possible = (source.state,) if source.state in allowed else ()
-                else:
-                    before = restricted.get(source, allowed)
-                    possible = restricted[source] = tuple(s for s in allowed if s in before)
-                if not possible:
+                before = (
+                    [source.state] if isinstance(source, Held) else restricted.get(source, allowed)
+                )
+                if not (possible := tuple([state for state in allowed if state in before])):
                     return None
+                if isinstance(source, int):
+                    restricted[source] = possible
             for world in worlds if variable in asked else ():
                 source = sources[variable, world]
                 if isinstance(source, int) and len(restricted.get(source, ())) == 1:

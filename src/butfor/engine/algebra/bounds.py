@@ -9,8 +9,8 @@ from math import inf
 from butfor.engine.algebra.corners import corner_extremes
 from butfor.engine.algebra.points import find_point
 from butfor.engine.algebra.polynomial import Point, Polynomial
-from butfor.engine.algebra.program import Fraction, Infeasible, Program, TooLarge
-from butfor.engine.algebra.search import BUDGET, Search
+from butfor.engine.algebra.program import TINY, Fraction, Infeasible, Program, TooLarge
+from butfor.engine.algebra.search import BUDGET, GAP, Search
 from butfor.engine.partition import linked_groups
 
 _ONE = Polynomial.of(1.0)
@@ -38,18 +38,18 @@ class Range:
         )
 
 
-def witness(program: Program, start: Point) -> Point | None:
+def witness(program: Program, start: Point, budget: int = BUDGET) -> Point | None:
     """A point that fits, or None if undecided. Raises Infeasible if there is provably none."""
     point, failed = find_point(program, start)
     decided = True
     for part in failed:
-        found = _settle(part)
+        found = _settle(part, budget)
         point.update(found or {})
         decided = decided and found is not None
     return point if decided else None
 
 
-def _settle(part: Program) -> Point | None:
+def _settle(part: Program, budget: int) -> Point | None:
     """Asks how far above zero the conditions can all be: this finds a point, or rules all out."""
     key = min([0, *part.unknowns]) - 1
     margin = Polynomial.unknown(key)
@@ -58,10 +58,10 @@ def _settle(part: Program) -> Point | None:
     program = part.also(inequalities=[*(p - margin for p in conditions), 1 - margin])
     fraction = Fraction(-margin, _ONE, -1.0, 0.0)
     try:
-        end = Search(program, fraction).minimise(fraction, None, gap=2.0)
+        end = Search(program, fraction, budget).minimise(fraction, None, gap=2.0)
     except TooLarge:
         return None
-    if end.point is None and end.bound > -1e-12:
+    if end.point is None and end.bound > -TINY:
         raise Infeasible
     return end.point and {unknown: end.point[unknown] for unknown in part.unknowns}
 
@@ -95,7 +95,10 @@ def bound(
 def _bound_one(program: Program, fraction: Fraction, known: Point | None, budget: int) -> Range:
     if corners := corner_extremes(program, fraction):
         (low, lowest), (high, highest) = corners
-        return Range(low, high, True, ("trying every corner",), lowest, highest)
+        # Corners beyond the fraction's own limits mean that the program is missing constraints.
+        sharp = fraction.least - GAP <= low and high <= fraction.most + GAP
+        low, high = (min(max(end, fraction.least), fraction.most) for end in (low, high))
+        return Range(low, high, sharp, ("trying every corner",), lowest, highest)
     try:
         search = Search(program, fraction, budget)
     except TooLarge:

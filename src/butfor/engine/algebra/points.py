@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Mapping
+from math import sqrt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +23,7 @@ FLOOR = 1e-7
 _STEPS = 40
 _RESTARTS = 6
 _MAX_ENTRIES = 100_000
-_WORK = 60_000
+_WORK = 30_000
 
 Vector = NDArray[np.float64]
 
@@ -124,7 +125,7 @@ class Projector:
             trial_values = self._values(trial) - target
             trial_error = self._error(trial_values)
             if trial_error < error:
-                stalled = trial_error > 0.99 * error and step > 5
+                stalled = trial_error > 0.97 * error and step > 3
                 x, values, error, damping = trial, trial_values, trial_error, damping / 4
                 if stalled:
                     break
@@ -140,7 +141,7 @@ class Projector:
 
     def _error(self, values: Vector) -> float:
         broken = values[self.is_equation | (values < 0)]
-        return float(broken @ broken) ** 0.5
+        return sqrt(broken @ broken)
 
     def _step(self, x: Vector, values: Vector, damping: float) -> Vector:
         partials = np.append(x, 1.0)[self.factors][:, self.others].prod(axis=2)

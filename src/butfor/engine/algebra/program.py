@@ -18,6 +18,8 @@ TINY = 1e-11
 
 UNIT = (0.0, 1.0)
 
+_MAX_REDUCTION = 3_000_000
+
 
 class Infeasible(Exception):
     """No point meets the constraints."""
@@ -25,6 +27,18 @@ class Infeasible(Exception):
 
 class TooLarge(Exception):
     """A step would pass its budget. The caller falls back on something cheaper and looser."""
+
+
+@dataclass
+class Allowance:
+    """Steps of algebra left to spend. A step is about one product of two terms."""
+
+    steps: int
+
+    def spend(self, steps: int) -> None:
+        if steps > self.steps:
+            raise TooLarge
+        self.steps -= steps
 
 
 @dataclass(frozen=True)
@@ -88,8 +102,8 @@ class Program:
         equations, inequalities = self.equations, self.inequalities
         while True:
             equations = [p for p in (_rescaled(p, fixed) for p in equations) if _says_something(p)]
-            rows = Span(equations).rows
-            found = dict(filter(None, map(_solved, rows.items())))
+            span = Span(equations)
+            found = dict(filter(None, map(_solved, span.rows.items())))
             if not found:
                 inequalities = _tighten(box, (p.substitute(fixed) for p in inequalities))
                 found = {u: low for u, (low, high) in box.items() if high - low <= TINY}
@@ -107,7 +121,7 @@ class Program:
                 positives.append(positive.normalised())
             elif positive.constant <= 0:
                 raise Infeasible
-        return Program(list(rows.values()), inequalities, positives, box, fixed)
+        return Program([*span.rows.values(), *span.unreduced], inequalities, positives, box, fixed)
 
 
 class Span:
@@ -115,7 +129,14 @@ class Span:
 
     def __init__(self, equations: Iterable[Polynomial]) -> None:
         self.rows: dict[Monomial, Polynomial] = {}
+        self.unreduced: list[Polynomial] = []
+        """Equations that came after the work limit was reached."""
+        work = 0
         for equation in equations:
+            if work > _MAX_REDUCTION:
+                self.unreduced.append(equation)
+                continue
+            work += sum(len(self.rows[m].terms) for m in equation.terms if m in self.rows)
             row = self.reduce(equation)
             if not _says_something(row):
                 continue
@@ -126,6 +147,7 @@ class Span:
             for other, earlier in self.rows.items():
                 if pivot in earlier.terms:
                     self.rows[other] = _without(earlier, pivot, row)
+                    work += len(row.terms)
             self.rows[pivot] = row
 
     def reduce(self, polynomial: Polynomial) -> Polynomial:
@@ -240,7 +262,7 @@ class Fraction:
             return None
         _, lead = max((abs(c), m) for m, c in bottom.terms.items())
         ratio = top.terms.get(lead, 0.0) / bottom.terms[lead]
-        if (top - bottom * ratio).magnitude > TINY * bottom.magnitude:
+        if (top - bottom * ratio).magnitude > TINY * min(bottom.magnitude, self.top.magnitude):
             return None
         return min(max(ratio, self.least), self.most)
 

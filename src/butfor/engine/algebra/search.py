@@ -90,12 +90,11 @@ class Search:
             point = dict(zip(self.unknowns, x[1:].tolist(), strict=False))
             if self.is_linear and known is not None:
                 # A polytope is convex, so points that meet every condition come as near as we like.
-                reached = top @ x / max(bottom @ x, _ROUND_OFF)
-                if reached < best:
+                if bottom @ x > 1e-9 and (reached := float(top @ x / (bottom @ x))) < best:
                     best, best_point = reached, known | point
                 return End(min(bound, best), best - bound <= GAP, best_point)
             axis = self._worst_axis(x, box)
-            if axis is None or visits <= 4 or visits % 4 == 0:
+            if axis is None or visits.bit_count() == 1 or (best_point and visits % 6 == 0):
                 found = self._project((known or {}) | point)
                 if found is not None and value_at(found) < best:
                     best, best_point = value_at(found), found
@@ -147,7 +146,7 @@ class Search:
                     return
                 # Left a little wide: the solver cannot tell a sliver from an empty box.
                 ends = self.box[:, column - 1]
-                ends[:] = np.clip([low - 1e-9, high + 1e-9], *ends)
+                ends[:] = np.clip([low - 1e-6, high + 1e-6], *ends)
             if (self.box[1] - self.box[0]).sum() > 0.9 * before:
                 return
 
