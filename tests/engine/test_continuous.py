@@ -124,6 +124,18 @@ def test_rare_evidence_against_quadrature():
         butfor.solve(CORRELATED, "E(x | x > 60, y > 50)")
 
 
+@pytest.mark.parametrize("blur", [1e-2, 1e-4, 1e-6])
+def test_a_sliver_that_the_samples_miss_is_in_the_interval(blur):
+    answer = butfor.solve(f"x = normal(0, 1)\ny = x + normal(0, {blur})", "P(y < 0 | x > 0)")
+    assert answer.low <= math.atan(blur) / math.pi <= answer.high
+
+
+@pytest.mark.parametrize("query", ["P(x > 0)", "P(z > 0)", "P(y > 0 | y = 1e300)"])
+def test_numbers_beyond_floats_are_refused(query):
+    with pytest.raises(LimitError):
+        butfor.solve("x = normal(0, 1e200)\ny = normal(0, 1)\nz = normal(0, 1e-200)", query)
+
+
 def test_missing_numbers_give_bounds():
     answer = butfor.solve(MECHANISMS, "E(pressure)")
     assert (answer.status, answer.low, answer.high, answer.sharp) == ("bounded", 120, 135, True)
@@ -158,11 +170,18 @@ def test_an_unstated_dependence_on_noise_is_refused(line, query):
 def test_stated_chances_of_a_threshold_are_checked():
     assert butfor.solve(PRESSURE + "P(high) = 0.32", "E(pressure)").value == 124.5
     assert butfor.solve(PRESSURE + "P(high) = 0.6", "E(pressure)").status == "contradictory"
-    answer = butfor.solve(MECHANISMS + "P(high) = 0.32", "E(pressure)")
+    assert butfor.solve(PRESSURE + "P(pressure < 0) = 0.6", "P(smoker)").status == "contradictory"
+
+
+def test_the_stated_chance_of_a_threshold_fixes_a_missing_number():
+    answer = butfor.solve(MECHANISMS + "P(high) = 0.32", "P(smoker)")
+    assert answer.value == pytest.approx((0.32 - IF_NOT) / (IF_SMOKER - IF_NOT))
+    answer = butfor.solve(MECHANISMS + "P(pressure > 130) = 0.32", "E(pressure)")
     assert (answer.sharp, len(answer.warnings)) == (False, 1)
 
 
-def test_many_discrete_causes():
+def test_many_discrete_causes(monkeypatch):
+    monkeypatch.setattr(paths, "MOST_PATHS", 64)
     lines = [f"P(r{i}) = 0.5" for i in range(30)]
     lines.append(f"score = {' + '.join(f'r{i}' for i in range(30))} + normal(0, 2)")
     model = parse_model("\n".join(lines))
@@ -170,6 +189,11 @@ def test_many_discrete_causes():
     truth = sum(math.comb(30, k) * UNIT.cdf((k - 18) / 2) for k in range(31)) / 2**30
     answer = butfor.solve(model, "P(score > 18)")
     assert abs(answer.value - truth) < 4 * answer.standard_error < 0.01
+    weights = [math.comb(30, k) * UNIT.pdf((k - 20) / 2) for k in range(31)]
+    answer = butfor.solve(model, "P(r0 | score = 20)")
+    assert (
+        abs(answer.value - np.average(range(31), weights=weights) / 30) < 4 * answer.standard_error
+    )
 
 
 def test_a_long_chain():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import isclose, isfinite
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ class NoValue(Exception):
 
     def __init__(self, answer: Answer) -> None:
         super().__init__(answer.reason)
-        self.answer = answer
+        self.answer = replace(answer, derive=lambda: [answer.reason or ""])
 
 
 class Interval(NamedTuple):

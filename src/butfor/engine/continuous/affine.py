@@ -25,5 +25,6 @@ def combine(terms: Iterable[tuple[float, Affine]]) -> Affine:
     for coefficient, term in terms:
         constant = net((constant, coefficient * term.constant))
         for noise, loading in term.loadings.items():
-            loadings[noise] = net((loadings.get(noise, 0.0), coefficient * loading))
+            part = coefficient * loading
+            loadings[noise] = net((loadings[noise], part)) if noise in loadings else part
     return Affine(constant, {noise: loading for noise, loading in loadings.items() if loading})

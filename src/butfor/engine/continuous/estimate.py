@@ -5,26 +5,29 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
 
 from butfor.engine.continuous.paths import Fork, Leaf, TooManyPaths, explore
-from butfor.engine.continuous.region import Measure, measure
+from butfor.engine.continuous.region import POINTS, REPLICATES, Measure, measure
 from butfor.engine.continuous.simulation import simulate
 from butfor.engine.continuous.split import Split
 from butfor.engine.continuous.tails import Floats
 from butfor.engine.continuous.terms import Term, by_linearity, involved
 from butfor.engine.continuous.weighing import extreme_policy, is_open, shares, totals
+from butfor.engine.continuous.wording import cases, write_terms
 from butfor.engine.intervals import Interval, NoValue, net, write_interval
 from butfor.errors import LimitError
 from butfor.model.answer import Answer, Status
 from butfor.model.notation import write_event, write_query
 from butfor.model.query import Probability
 
+NINETY_FIVE = 2.0395  # Standard errors, by Student's t for 32 replicates.
+SURE = 6.0  # Standard errors, which miss about once in a million.
+
 _MOST_SAMPLED_PATHS = 128
-_MOST_SHOWN = 12
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class Estimate:
     high: Floats
     sharp: bool = True
     derive: Callable[[], Iterable[str]] = tuple
+    least_error: float = 0.0
+    """A floor under the standard error, for what every replicate may have missed alike."""
 
     @property
     def is_point(self) -> bool:
@@ -46,18 +51,36 @@ class Estimate:
 
     @property
     def is_sampled(self) -> bool:
-        return len(self.low) > 1 or len(self.high) > 1
+        return len(self.low) > 1 or len(self.high) > 1 or self.least_error > 0
+
+    @property
+    def standard_error(self) -> float:
+        return max(_jackknife(self.low), _jackknife(self.high), self.least_error)
+
+    def widened(self, errors: float) -> Interval:
+        """The range, with each end moved out by so many standard errors."""
+        return Interval(
+            float(self.low[0]) - errors * self.standard_error,
+            float(self.high[0]) + errors * self.standard_error,
+        )
+
+    def scaled(self, factor: float) -> Estimate:
+        low, high = (self.low, self.high) if factor >= 0 else (self.high, self.low)
+        return Estimate(
+            factor * low, factor * high, self.sharp, self.derive, abs(factor) * self.least_error
+        )
 
     def __add__(self, other: Estimate) -> Estimate:
         sharp = self.sharp and other.sharp and (self.is_point or other.is_point)
-        return Estimate(_add(self.low, other.low), _add(self.high, other.high), sharp)
+        low, high = _add(self.low, other.low), _add(self.high, other.high)
+        return Estimate(low, high, sharp, least_error=self.least_error + other.least_error)
 
 
 def _add(left: Floats, right: Floats) -> Floats:
     return np.array([net(pair) for pair in np.stack(np.broadcast_arrays(left, right), axis=1)])
 
 
-def standard_error(end: Floats) -> float:
+def _jackknife(end: Floats) -> float:
     return math.sqrt((len(end) - 2) * end[1:].var()) if len(end) > 1 else 0.0
 
 
@@ -70,28 +93,29 @@ def estimate(split: Split, terms: Sequence[Term]) -> Estimate:
 
     def derive() -> Iterator[str]:
         if any(term.mean_of for term in terms) and not any(term.mean_of for term in simpler):
-            yield f"The mean of a sum is the sum of the means, which leaves {_write(simpler)}."
+            yield f"The mean of a sum is the sum of the means, which leaves {write_terms(simpler)}."
         for part in parts:
             yield from part.derive()
 
-    return Estimate(total.low, total.high, total.sharp, derive)
+    return replace(total, derive=derive)
 
 
 def _with_shared_evidence(split: Split, terms: Sequence[Term]) -> Estimate:
     """Apart, terms need no coupling of worlds. Together, an unknown chance may cancel."""
-    parts = [_alone(split, term) for term in terms]
+    parts = [_alone(split, replace(t, coefficient=1.0)).scaled(t.coefficient) for t in terms]
     total = reduce(Estimate.__add__, parts)
-    apart = Estimate(
-        total.low, total.high, total.sharp, lambda: (s for part in parts for s in part.derive())
-    )
+    apart = replace(total, derive=lambda: (step for part in parts for step in part.derive()))
     if not apart.sharp and len(terms) > 1:
         with suppress(TooManyPaths):
             joint = _over_paths(split, terms)
+            if joint.low[0] < apart.low[0] and joint.high[0] > apart.high[0]:
+                return apart
             return Estimate(
                 max(apart.low, joint.low, key=lambda end: end[0]),
                 min(apart.high, joint.high, key=lambda end: end[0]),
                 joint.sharp,
                 lambda: [*apart.derive(), "Taking the terms together:", *joint.derive()],
+                max(apart.least_error, joint.least_error),
             )
     return apart
 
@@ -102,19 +126,23 @@ def _alone(split: Split, term: Term) -> Estimate:
     try:
         return _over_paths(split, [term])
     except TooManyPaths:
-        mean = _ratio(*simulate(split, term))
-        step = f"{_write([term])} has too many cases to list. Simulating them gives {mean[0]:.6g}."
-        return Estimate(mean, mean, derive=lambda: [step])
+        moment, mass, samples = simulate(split, term)
+        mean = _ratio(moment, mass)
+        step = (
+            f"{write_query(term.query)} has too many cases to list. Simulation gives {mean[0]:.6g}."
+        )
+        return Estimate(
+            mean, mean, True, lambda: [step], 0.0 if term.mean_of else _unseen(1, samples)
+        )
 
 
 def _discrete(split: Split, term: Term) -> Estimate:
     if not term.events:
         if term.given:
             Interval.of(split.ask(Probability(term.given[:1], term.given)))
-        return Estimate(np.array([term.coefficient]), np.array([term.coefficient]))
+        return Estimate(np.ones(1), np.ones(1))
     answer = split.ask(Probability(term.events, term.given))
-    chance = Interval.of(answer)
-    low, high = chance.scaled(term.coefficient)
+    low, high = chance = Interval.of(answer)
     step = f"{write_query(term.query)} is {write_interval(chance)}."
     return Estimate(np.array([low]), np.array([high]), answer.sharp is not False, lambda: [step])
 
@@ -126,6 +154,7 @@ def _over_paths(split: Split, terms: Sequence[Term]) -> Estimate:
     if not measures:
         reason = f"The evidence ({evidence}) cannot occur."
         raise NoValue(Answer(Status.UNDEFINED, reason=reason))
+    rough = any(size.rough for size in measures.values())
     # A region that no sample hit is far smaller than any that one did.
     measures = {leaf: size for leaf, size in measures.items() if size.mass.any()}
     if not measures:
@@ -143,17 +172,22 @@ def _over_paths(split: Split, terms: Sequence[Term]) -> Estimate:
 
     def derive() -> Iterator[str]:
         sampled = any(len(size.mass) > 1 for size in measures.values())
-        yield (
-            f"{_write(terms)}: once the discrete variables and the comparisons are fixed, every "
-            f"number is Gaussian. The cases are weighed {'by sampling' if sampled else 'exactly'}."
-        )
+        how = "by sampling" if sampled else "in closed form"
+        yield f"{write_terms(terms)} is a mixture of Gaussian cases, weighed {how}."
         if open_forks:
             yield "Some chances are only bounded, so each is pushed to its extremes."
         else:
-            yield from _cases(weighings[0], measures)
-        yield f"{_write(terms)} is {write_interval(Interval(ends[0][0], ends[-1][0]))}."
+            yield from cases(weighings[0], measures)
+        yield f"{write_terms(terms)} is {write_interval(Interval(ends[0][0], ends[-1][0]))}."
 
-    return Estimate(ends[0], ends[-1], sharp, derive)
+    means = [size.moment.mean() / size.mass.mean() for size in measures.values()]
+    span = max(float(np.ptp(means)), *(abs(term.coefficient) for term in terms))
+    return Estimate(ends[0], ends[-1], sharp, derive, rough * _unseen(span, REPLICATES * POINTS))
+
+
+def _unseen(span: float, samples: float) -> float:
+    """The rule of three, as a standard error: what no sample hit has a chance below 3 / samples."""
+    return span * 3 / samples / NINETY_FIVE
 
 
 def _measure_leaves(forks: Sequence[Fork]) -> dict[Leaf, Measure]:
@@ -179,30 +213,3 @@ def _ratio(moment: Floats, mass: Floats) -> Floats:
 
 def _too_rare() -> LimitError:
     return LimitError("the evidence is possible, but too rare to be sampled reliably")
-
-
-def _cases(factors: dict[Leaf, float], measures: dict[Leaf, Measure]) -> Iterator[str]:
-    """For each setting of the discrete variables, its weight and the mean within it."""
-    groups: dict[str, dict[Leaf, float]] = {}
-    for leaf, factor in factors.items():
-        facts = ", ".join(map(write_event, dict.fromkeys(leaf.facts)))
-        groups.setdefault(facts, {})[leaf] = factor
-    whole = totals(factors, measures)[1].mean()
-    sums = {
-        facts: [float(a.mean()) for a in totals(group, measures)] for facts, group in groups.items()
-    }
-    ranked = sorted((item for item in sums.items() if item[1][1]), key=lambda item: -item[1][1])
-    for facts, (moment, mass) in ranked[:_MOST_SHOWN] if len(ranked) > 1 else ():
-        yield f"With {facts or 'no more'} (weight {mass / whole:.6g}) it is {moment / mass:.6g}."
-    if len(ranked) > _MOST_SHOWN:
-        yield f"There are {len(ranked) - _MOST_SHOWN:,} lighter cases."
-
-
-def _write(terms: Sequence[Term]) -> str:
-    written = []
-    for term in terms:
-        size = f"{abs(term.coefficient):.6g}"
-        if term.events or term.mean_of:
-            size = ("" if size == "1" else f"{size}*") + write_query(term.query)
-        written.append(f"{'-' if term.coefficient < 0 else '+'} {size}")
-    return " ".join(written).removeprefix("+ ")

@@ -7,7 +7,7 @@ continuous variable is affine in the noise, so the path is a region that `measur
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -34,6 +34,7 @@ from butfor.model.expressions import (
 Value: TypeAlias = State | Affine
 
 MOST_PATHS = 2048
+_MOST_CHOICES = 16 * MOST_PATHS
 
 
 class TooManyPaths(Exception):
@@ -46,6 +47,8 @@ class Leaf:
     zeros: tuple[Affine, ...]
     conditions: tuple[Condition, ...]
     target: Affine
+    numbers: Mapping[Natural, Affine]
+    """The continuous variables met on the way, for the derivation."""
 
 
 @dataclass(eq=False)
@@ -62,7 +65,7 @@ def explore(split: Split, terms: Sequence[Term]) -> list[Fork]:
     forks = [Fork([Interval(1.0, 1.0)])]
     pending: list[tuple[Fork, tuple[int, ...]]] = [(forks[0], (0,))]
     plans: dict[tuple[str, frozenset[str]], list[str]] = {}
-    (fork, script), depth, count = pending[0], 0, 0
+    (fork, script), depth, count, choices = pending[0], 0, 0, 0
 
     def choose(options: list[int], chances: Sequence[Interval] | None) -> int:
         """Follow the script as far as it goes, then take the first option and leave the rest."""
@@ -79,7 +82,8 @@ def explore(split: Split, terms: Sequence[Term]) -> list[Fork]:
         return script[depth]
 
     while pending:
-        if (count := count + 1) > MOST_PATHS:
+        count, choices = count + 1, choices + depth
+        if count > MOST_PATHS or choices > _MOST_CHOICES:
             raise TooManyPaths
         (fork, script), depth = pending.pop(), 0
         try:
@@ -107,6 +111,7 @@ class _Path:
         self._worlds: dict[World, dict[str, Value]] = {}
         self._states: dict[tuple[str, World], State] = {}
         self._facts: tuple[Event, ...] = ()
+        self._numbers: dict[Natural, Affine] = {}
         self._conditions: list[Condition] = []
 
     def follow(self, terms: Sequence[Term]) -> Leaf:
@@ -123,7 +128,7 @@ class _Path:
             else:
                 self._conditions.append(Condition(_minus(value, event.state), event.relation))
         target = combine((term.coefficient, self._target(term)) for term in terms)
-        return Leaf(self._facts, tuple(zeros), tuple(self._conditions), target)
+        return Leaf(self._facts, tuple(zeros), tuple(self._conditions), target, self._numbers)
 
     def _target(self, term: Term) -> Affine:
         if term.mean_of is not None:
@@ -150,7 +155,9 @@ class _Path:
                 values[each] = self._state(each, held)
             elif each in split.model.mechanisms:
                 value = self._evaluate(split.model.mechanisms[each], values, each, ())
-                values[each] = _number(value) if each in split.model.continuous else value
+                if each in split.model.continuous:
+                    value = self._numbers[Natural(each, world)] = _number(value)
+                values[each] = value
             else:
                 row = {parent: values[parent] for parent in split.parents[each] if parent in values}
                 values[each] = self._state(each, held | row)

@@ -18,11 +18,15 @@ import numpy as np
 
 from butfor.engine.continuous.affine import Affine
 from butfor.engine.continuous.tails import Floats, draw_between, log_density, log_mass_and_mean
+from butfor.errors import LimitError
 from butfor.model.events import OPERATORS, Relation
 
 REPLICATES = 32
 POINTS = 512
 _TOLERANCE = 1e-9
+_HUGE = 1e60
+_STEEP = 0.05
+_FEW_HITS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +49,8 @@ class Measure:
     log_scale: float
     mass: Floats
     moment: Floats
+    rough: bool = False
+    """Whether part of it may be too thin for the samples to find, or their spread to show."""
 
 
 def measure(
@@ -57,6 +63,9 @@ def measure(
     loadings = np.zeros((len(values), len(noises)))
     for row, value in zip(loadings, values, strict=True):
         row[[noises[noise] for noise in value.loadings]] = list(value.loadings.values())
+    largest = np.abs(loadings).max(axis=1, initial=0.0)
+    if not np.all((np.abs(constants) + largest < _HUGE) & ((largest == 0) | (largest > 1 / _HUGE))):
+        raise LimitError(f"values and deviations must lie within a factor of {_HUGE:g} of 1")
     spreads = np.linalg.norm(loadings, axis=1)
     sizes = np.abs(constants) + spreads
 
@@ -103,8 +112,8 @@ def measure(
         found = _sampled(offsets, slopes, target_slopes, seed)
     if found is None:
         return None
-    log_mass, mass, moment = found
-    return Measure(thinness, log_scale + log_mass, mass, moment + constants[-1] * mass)
+    moment = found.moment + constants[-1] * found.mass
+    return Measure(thinness, log_scale + found.log_scale, found.mass, moment, found.rough)
 
 
 def _axes(offsets: Floats, normals: Floats) -> Floats:
@@ -129,9 +138,7 @@ def _limits(offsets: Floats, slopes: Floats) -> tuple[Floats, Floats]:
     )
 
 
-def _closed_form(
-    offsets: Floats, slopes: Floats, target: Floats
-) -> tuple[float, Floats, Floats] | None:
+def _closed_form(offsets: Floats, slopes: Floats, target: Floats) -> Measure | None:
     log_mass = mean = 0.0
     for column, weight in zip(slopes.T, target, strict=True):
         low, high = map(float, _limits(offsets[column != 0], column[column != 0]))
@@ -140,12 +147,10 @@ def _closed_form(
         log_share, centre = log_mass_and_mean(low, high)
         log_mass += log_share
         mean += weight * centre
-    return log_mass, np.ones(1), np.array([mean])
+    return Measure(0, log_mass, np.ones(1), np.array([mean]))
 
 
-def _sampled(
-    offsets: Floats, slopes: Floats, target: Floats, seed: int
-) -> tuple[float, Floats, Floats] | None:
+def _sampled(offsets: Floats, slopes: Floats, target: Floats, seed: int) -> Measure | None:
     dimensions = slopes.shape[1]
     shifts = np.random.default_rng(seed).random((dimensions, REPLICATES, 1))
     last_axis = dimensions - 1 - np.argmax(slopes[:, ::-1] != 0, axis=1)
@@ -161,9 +166,13 @@ def _sampled(
     if largest == 0:
         if not _has_room(offsets, slopes):
             return None
-        return -math.inf, np.zeros(REPLICATES), np.zeros(REPLICATES)
+        return Measure(0, -math.inf, np.zeros(REPLICATES), np.zeros(REPLICATES), rough=True)
     weights /= largest
-    return math.log(largest), weights.mean(axis=1), (weights * (points @ target)).mean(axis=1)
+    # A condition that barely involves its own axis is almost a step along the earlier ones.
+    steep = np.abs(slopes[np.arange(len(slopes)), last_axis]).min() < _STEEP
+    rough = bool(steep or weights.sum() ** 2 < _FEW_HITS * np.square(weights).sum())
+    moment = (weights * (points @ target)).mean(axis=1)
+    return Measure(0, math.log(largest), weights.mean(axis=1), moment, rough)
 
 
 @cache

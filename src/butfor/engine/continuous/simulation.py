@@ -35,20 +35,24 @@ _MOST_CELLS = 400_000
 _FEWEST_KEPT = 1_000
 
 
-def simulate(split: Split, term: Term) -> tuple[Floats, Floats]:
-    """The term's moment and mass in each replicate. Every term sees the same random numbers."""
+def simulate(split: Split, term: Term) -> tuple[Floats, Floats, float]:
+    """The moment and the mass in each replicate, and the effective number of cases.
+
+    Every term sees the same random numbers, which makes differences more precise.
+    """
     model, names = split.model, involved(split, [term])
     for name in names:
         if name in model.stateless or any(other in names for other in model.graph.spouses[name]):
             raise _refusal(f"{name} has or is a hidden common cause")
     cases = max(_FEWEST_CASES, min(_MOST_CASES, _MOST_CELLS // len(names)))
     sample = _Sample(split, REPLICATES * cases)
-    kept = sample.all(term.given)
-    if kept.sum() < _FEWEST_KEPT:
+    weights = sample.weigh(term.given)
+    effective = weights.sum() ** 2 / np.square(weights).sum() if weights.any() else 0.0
+    if effective < _FEWEST_KEPT:
         raise _refusal("too few simulated cases fit its evidence")
     target = sample.all(term.events) if term.mean_of is None else sample.value(term.mean_of)
-    moment = (term.coefficient * target * kept).reshape(REPLICATES, cases).mean(axis=1)
-    return moment, kept.reshape(REPLICATES, cases).mean(axis=1)
+    moment = (target * weights).reshape(REPLICATES, cases).mean(axis=1)
+    return moment, weights.reshape(REPLICATES, cases).mean(axis=1), effective
 
 
 def _refusal(why: str) -> LimitError:
@@ -63,6 +67,41 @@ class _Sample:
         self._size = size
         self._worlds: dict[World, dict[str, Column]] = {}
         self._rows: dict[str, Column] = {}
+        self._pinned: dict[tuple[str | int, ...], Column] = {}
+
+    def weigh(self, evidence: tuple[Event, ...]) -> Floats:
+        """No draw hits an exact value, so solve for a noise that does, and weigh by its density."""
+        order = self._split.model.graph.order
+        log_weights, others = np.zeros(self._size), []
+        for event in sorted(evidence, key=lambda event: order.index(event.variable)):
+            noise = self._own_noise(event)
+            if noise is None:
+                others.append(event)
+                continue
+            place, coefficient, normal = noise
+            shortfall = float(event.state) - self.value(event)
+            self._pinned[place] = self._evaluate(normal, {}, place) + shortfall / coefficient
+            log_weights -= np.square((self._pinned[place] - normal.mean) / normal.deviation) / 2
+            self._worlds.clear()
+        return np.asarray(np.exp(log_weights - log_weights.max()) * self.all(tuple(others)))
+
+    def _own_noise(self, event: Event) -> tuple[tuple[str | int, ...], float, Normal] | None:
+        """A noise, still free, that is added outright to a variable seen at an exact value."""
+        name = event.variable
+        if event.relation != "=" or any(part.variable == name for part in event.world):
+            return None
+        terms: dict[tuple[str | int, ...], tuple[float, Expression | None]]
+        expression = self._split.model.mechanisms.get(name)
+        if isinstance(expression, Sum):
+            terms = {(name, i): term for i, term in enumerate(expression.terms)}
+        else:
+            terms = {(name,): (1.0, expression)}
+        if self._pinned.keys() & terms.keys():
+            return None
+        for place, (coefficient, term) in terms.items():
+            if isinstance(term, Normal) and coefficient and term.deviation:
+                return place, coefficient, term
+        return None
 
     def all(self, events: tuple[Event, ...]) -> Column:
         holds = np.ones(self._size, dtype=bool)
@@ -124,6 +163,8 @@ class _Sample:
                 return np.asarray(values[name] == state)
             case Constant(value):
                 return np.full(self._size, value)
+            case Normal() if place in self._pinned:
+                return self._pinned[place]
             case Normal(mean, deviation):
                 return self._random(place).normal(mean, deviation, self._size)
             case Not(operand):

@@ -27,6 +27,7 @@ class Split:
             for name in model.mechanisms
             if name in self.noisy or not model.continuous.isdisjoint((name, *self.parents[name]))
         }
+        self.thresholds = numeric - model.continuous
         self.downstream: set[str] = set()
         """What a continuous variable or noise can affect. All else is upstream."""
         for name in model.graph.order:

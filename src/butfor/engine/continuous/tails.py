@@ -24,11 +24,15 @@ def log_tail(point: float) -> float:
     """The logarithm of the chance of exceeding the point."""
     if point < _UNDERFLOW:
         return math.log(math.erfc(point / math.sqrt(2)) / 2)
-    # Laplace's continued fraction for Mills' ratio.
-    denominator = point
+    return log_density(point) - math.log(_hazard(point))
+
+
+def _hazard(point: float) -> float:
+    """The density over the tail, far out, by Laplace's continued fraction."""
+    result = point
     for depth in range(12, 0, -1):
-        denominator = point + depth / denominator
-    return log_density(point) - math.log(denominator)
+        result = point + depth / result
+    return result
 
 
 def log_mass_and_mean(low: float, high: float) -> tuple[float, float]:
@@ -39,6 +43,8 @@ def log_mass_and_mean(low: float, high: float) -> tuple[float, float]:
     if high - low < 1e-6:
         middle = (low + high) / 2
         return log_density(middle) + math.log(high - low), middle
+    if low >= _UNDERFLOW and high == math.inf:
+        return log_tail(low), _hazard(low)
     log_mass = log_tail(low) + math.log(-math.expm1(log_tail(high) - log_tail(low)))
     return log_mass, math.exp(log_density(low) - log_mass) - math.exp(log_density(high) - log_mass)
 

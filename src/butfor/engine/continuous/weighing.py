@@ -36,11 +36,10 @@ def shares(
                 log_weights[branch] = log_weights[fork] + math.log(chance)
     live = {leaf: size for leaf, size in measures.items() if leaf in log_weights}
     thinness = min(size.thinness for size in live.values())
-    logs = {
-        leaf: log_weights[leaf] + size.log_scale
-        for leaf, size in live.items()
-        if size.thinness == thinness
-    }
+    live = {leaf: size for leaf, size in live.items() if size.thinness == thinness}
+    # Far out in a tail the scales are huge, and would swallow the digits of the weights.
+    common = max(size.log_scale for size in live.values())
+    logs = {leaf: log_weights[leaf] + (size.log_scale - common) for leaf, size in live.items()}
     largest = max(logs.values())
     return {leaf: math.exp(log - largest) for leaf, log in logs.items()}
 
