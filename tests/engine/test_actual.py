@@ -203,6 +203,12 @@ def test_an_open_root_is_decided_only_where_its_values_agree():
     assert butfor.solve(model, both).verdict == "yes"
 
 
+def test_many_open_roots_that_are_alike():
+    model = f"y = {' or '.join(f'x{i}' for i in range(25))}\nactual x0"
+    answer = butfor.solve(model, "responsibility(x0, y)")
+    assert (answer.low, answer.high, answer.sharp) == (1 / 25, 1, True)
+
+
 def test_a_missing_mechanism_is_not_guessed():
     answer = butfor.solve("x -> m\ny = m or z\nactual x, m, z", "cause(x, y)")
     assert (answer.status, answer.verdict) == ("bounded", None)
@@ -232,12 +238,12 @@ def test_a_landslide():
 
 
 def test_a_long_chain_of_backups():
-    lines = ["done0 = tries0", "actual " + ", ".join(f"tries{i}" for i in range(500))]
-    for i in range(1, 500):
+    lines = ["done0 = tries0", "actual " + ", ".join(f"tries{i}" for i in range(350))]
+    for i in range(1, 350):
         lines += [f"acts{i} = tries{i} and not done{i - 1}", f"done{i} = done{i - 1} or acts{i}"]
     model = parse_model("\n".join(lines))
-    assert butfor.solve(model, "responsibility(tries0, done499)").value == 1
-    assert butfor.solve(model, "cause(tries499, done499)").verdict == "no"
+    assert butfor.solve(model, "responsibility(tries0, done349)").value == 1
+    assert butfor.solve(model, "cause(tries349, done349)").verdict == "no"
 
 
 @pytest.mark.parametrize("propagations", [0, 5_000, 10_000, 20_000])

@@ -2,29 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import pairwise
 
 from butfor.engine.actual.circuit import FALSE, TRUE, Bit, Circuit
 from butfor.engine.actual.encoding import Cases, Encoder, Value, exactly
 from butfor.engine.actual.mechanics import Mechanics
 from butfor.engine.actual.sat import Budget, OutOfBudget, Solver
+from butfor.engine.actual.symmetry import interchangeable
 from butfor.model.events import Setting
 from butfor.model.model import Model
 from butfor.model.statements import Actual, Mechanism, Statement
 
 
 def completions(
-    model: Model, mechanics: Mechanics, wanted: Iterable[str], budget: Budget
+    model: Model, mechanics: Mechanics, wanted: Collection[str], budget: Budget
 ) -> Iterator[dict[str, Value]]:
     """Each way that the wanted variables, and all that decides them, can have turned out."""
     stated = _stated(model, mechanics)
     relevant = mechanics.deciding(wanted)
     circuit = Circuit()
-    world = mechanics.deciding([*relevant.values, *(s.variable for s in stated)]).encode(
-        circuit,
-        {s.variable: exactly(s.state) for s in stated if s.variable not in mechanics.inputs},
-    )
+    encoded = mechanics.deciding([*relevant.values, *(setting.variable for setting in stated)])
+    held = {s.variable: exactly(s.state) for s in stated if s.variable not in mechanics.mechanisms}
+    world = encoded.encode(circuit, held)
     facts = circuit.all(*(world[s.variable].get(exactly(s.state), FALSE) for s in stated))
     if facts == FALSE:
         return
@@ -39,6 +40,11 @@ def completions(
         yield case({TRUE})
         return
     circuit.require(facts)
+    # Cases that only swap interchangeable variables give one answer, so one of them will do.
+    for group in interchangeable(encoded, {}, apart_from={*wanted, *held}):
+        for earlier, later in pairwise(group) if len(encoded.values[group[0]]) == 2 else ():
+            state = encoded.values[earlier][1]
+            circuit.require(world[earlier][state], -world[later][state])
     solver = Solver(circuit, budget)
     while (true := solver.solve()) is not None:
         found = case(true)

@@ -86,9 +86,9 @@ def necessity_sufficiency(
     def derive() -> Iterator[str]:
         yield from necessity.derive()
         yield f"So necessity is {write_interval(Interval(necessity.low, necessity.high))}."
-        yield f"Sufficiency is {write_query(suffices)} = {write_interval(sufficiency)}."
+        yield f"Sufficiency, {write_query(suffices)}, is {write_interval(sufficiency)}."
         yield (
-            f"Sufficiency is weighted by {write_query(happens)} = {write_interval(prior)} and "
+            f"Sufficiency is weighted by {write_query(happens)} ({write_interval(prior)}) and "
             f"necessity by the rest, which gives {write_interval(Interval(low, high))}."
         )
 
@@ -124,7 +124,7 @@ def effect_size(model: Model, cause: Setting, effect: Event, chance: Chance) -> 
     def derive() -> Iterator[str]:
         event, result = write_setting(cause), write_event(effect)
         yield f"Bringing about {event} changes the chance of {result} by {write_interval(gain)}."
-        yield f"P({event}) = {write_interval(prior)} and P({result}) = {write_interval(outcome)}."
+        yield f"P({event}) is {write_interval(prior)} and P({result}) is {write_interval(outcome)}."
         yield f"In standard deviations of the two, the change is {write_interval(size)}."
 
     return Score(*size, derive)
@@ -179,7 +179,7 @@ def blame(model: Model, mechanics: Mechanics, judge: Judge, chance: Chance) -> S
                 f"With {listed(situation, situation) or 'nothing uncertain'} (chance "
                 f"{write_interval(weight)}), responsibility is {write_interval(degree)}."
             )
-        yield f"Over all {len(situations):,} situations it averages {write_interval(expected)}."
+        yield f"Averaged over every situation, it is {write_interval(expected)}."
 
     taken = f"Having no stated probability, these were known beforehand: {listed(known, known)}."
     warnings = tuple(dict.fromkeys(warning for score in scores for warning in score.warnings))

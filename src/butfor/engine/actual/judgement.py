@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 from butfor.engine.actual.encoding import Value, as_setting, exactly, satisfies
@@ -165,7 +166,7 @@ class Judge:
             if graded and finding.finished:
                 yield (
                     f"No cause that holds {self._event} is smaller, so its responsibility is "
-                    f"1/{len(witness.changed)}."
+                    f"{Fraction(1, len(witness.changed))}."
                 )
 
     def _frozen(self, actual: Mapping[str, Value], witness: Witness) -> list[str]:

@@ -108,7 +108,7 @@ class _Search:
             self._effect_returns(mechanics, actual, effect),
             *(
                 circuit.any(self._changed[earlier], -self._changed[later])
-                for group in interchangeable(mechanics, actual, apart_from=variable)
+                for group in interchangeable(mechanics, actual, apart_from=[variable])
                 for earlier, later in pairwise(group)
             ),
         )

@@ -7,7 +7,7 @@ the sets one by one. Changing interchangeable variables only in a fixed order le
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 
 from butfor.engine.actual.encoding import Value
 from butfor.engine.actual.mechanics import Mechanics
@@ -16,7 +16,7 @@ from butfor.model.mechanisms import operands
 
 
 def interchangeable(
-    mechanics: Mechanics, actual: Mapping[str, Value], apart_from: str
+    mechanics: Mechanics, actual: Mapping[str, Value], apart_from: Collection[str]
 ) -> list[list[str]]:
     """Groups of free variables that are alike in their values and in every place they are read."""
     places: defaultdict[str, Counter[Hashable]] = defaultdict(Counter)
@@ -40,7 +40,7 @@ def interchangeable(
 
     groups: defaultdict[Hashable, list[str]] = defaultdict(list)
     for name in mechanics.free:
-        if name != apart_from:
+        if name not in apart_from:
             role = frozenset(places[name].items())
-            groups[mechanics.values[name], actual[name], role].append(name)
+            groups[mechanics.values[name], actual.get(name), role].append(name)
     return list(groups.values())
