@@ -199,7 +199,7 @@ def _finder(names: Sequence[str]) -> Callable[[str], str | None]:
 def _fold(text: str) -> str:
     """Without the differences that people and spreadsheets make: case, spacing, 1.0 for 1."""
     text = unicodedata.normalize("NFKC", text).casefold()
-    text = re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", text)
+    text = re.sub(r"^(-?\d+)(?:[.,]0{1,2}|(?:[.,]0+)?e\+0+)$", r"\1", text)
     return re.sub(r"(?<=\w)[\s_-]+(?=\w)", "_", text)
 
 
