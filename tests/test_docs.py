@@ -11,7 +11,8 @@ DOCS = Path(__file__).resolve().parent.parent / "docs"
 
 
 def test_python_examples():
-    assert not doctest.testfile(str(DOCS / "commands.md"), module_relative=False).failed
+    for page in ("commands.md", "actual-causes.md", "continuous.md", "data.md"):
+        assert not doctest.testfile(str(DOCS / page), module_relative=False).failed
     assert not doctest.testmod(butfor.api).failed
 
 
