@@ -137,16 +137,28 @@ class HiddenWorld:
             rng.choice([roles[0], roles[1], roles[1], roles[2], roles[2]]).append(pick)
         return self.probability(*roles)
 
+    def _imagined(self):
+        (name, state), *settings = self._pick(self.rng.choice([2, 2, 3]))
+        text = self.write(name, state, f"[{self._list(settings)}]")
+        holds = self.run(settings)[name] == state
+        is_negated = self.sizes[name] == 3 and self.rng.random() < 0.5
+        return (f"not {text}", ~holds) if is_negated else (text, holds)
+
     def counterfactual(self):
         rng, actual = self.rng, self.actual
         texts, event = [], True
         for _ in range(rng.choice([1, 1, 2])):
-            (name, state), *settings = self._pick(rng.choice([2, 2, 3]))
-            texts.append(self.write(name, state, f"[{self._list(settings)}]"))
-            event = event & (self.run(settings)[name] == state)
+            text, holds = self._imagined()
+            texts.append(text)
+            event = event & holds
         given = self._pick(rng.randint(0, 2))
         seen = np.all([self.weight > 0, *(actual[n] == s for n, s in given)], axis=0)
-        condition = f" | {self._list(given)}" if given else ""
+        conditions = [self.write(*pair) for pair in given]
+        if rng.random() < 0.15:
+            text, holds = self._imagined()
+            conditions.append(text)
+            seen = seen & holds
+        condition = f" | {', '.join(conditions)}" if conditions else ""
         return f"P({', '.join(texts)}{condition})", self.chance(event, seen)
 
     def effect(self):
@@ -161,9 +173,11 @@ class HiddenWorld:
         actual, treated, untreated = self.actual, self.run({x: on}), self.run({x: off})
         first, second, given, extra = treated[y] == good, untreated[y] == good, True, ""
         if kind in ("nde", "nie"):
-            m = third[0][0]
-            world = {x: on, m: untreated[m]} if kind == "nde" else {x: off, m: treated[m]}
-            first, extra = self.run(world)[y] == good, f", {m}"
+            others = [name for name in self.names if name not in (x, y)]
+            mediators = sorted({third[0][0], rng.choice(others)})
+            acting, passing = (on, untreated) if kind == "nde" else (off, treated)
+            world = {x: acting, **{mediator: passing[mediator] for mediator in mediators}}
+            first, extra = self.run(world)[y] == good, f", {{{', '.join(mediators)}}}"
         elif kind == "cde":
             first, second = (self.run([(x, s), *third])[y] == good for s in (on, off))
             extra = f", {self._list(third)}"

@@ -1,8 +1,10 @@
 """Known answers on small models, and the edges of what the engine takes."""
 
+import doctest
 import itertools
 import math
 import random
+from pathlib import Path
 
 import pytest
 
@@ -330,3 +332,8 @@ def test_posteriors_on_one_larger_network_match_its_joint_table(seed):
         truth = sum(weight for case, weight in cases if case[target]) / total if total else None
         query = f"P(v{target} | do(v{forced}), v{seen[0]}, v{seen[1]})"
         assert butfor.solve(model, query).value == pytest.approx(truth)
+
+
+def test_the_examples_in_the_manual_run_as_printed():
+    page = Path(__file__).parents[2] / "docs" / "answers.md"
+    assert not doctest.testfile(str(page), module_relative=False, encoding="utf-8").failed

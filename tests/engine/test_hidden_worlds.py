@@ -13,7 +13,7 @@ from butfor.engine.envelope import envelope
 from butfor.engine.estimand import Unworkable
 from butfor.engine.identification import identify
 from butfor.engine.measure import measure
-from butfor.engine.terms import terms_of
+from butfor.engine.terms import terms_of, variables_in
 from butfor.model.model import Model
 from butfor.model.notation import parse_model, parse_query
 from butfor.model.statements import Mechanism, Stated
@@ -44,7 +44,7 @@ def test_running_out_of_work_only_widens(seed):
     case = draw_case(seed)
     model = parse_model(case.model)
     terms = terms_of(parse_query(case.query, model))
-    if model.stateless.isdisjoint(case.query):
+    if model.stateless.isdisjoint(variables_in(term.probability for term in terms)):
         knowledge = examined(model).knowledge
         hurried = measure(knowledge, terms, budget=0)
         for low, high in ((hurried.low, hurried.high), envelope(knowledge, terms)):

@@ -24,13 +24,14 @@ _MAX_TERMS = 24
 class Letters:
     """Short names for unknowns, each introduced before it is first used."""
 
-    def __init__(self, unknowns: Unknowns) -> None:
+    def __init__(self, unknowns: Unknowns, letter: str = "p") -> None:
+        self.letter = letter
         self.unknowns = unknowns
         self.given: dict[int, str] = {}
         self._introduced = 0
 
     def of(self, unknown: int) -> str:
-        return self.given.setdefault(unknown, f"p{len(self.given) + 1}")
+        return self.given.setdefault(unknown, f"{self.letter}{len(self.given) + 1}")
 
     def write(self, value: Polynomial | float, enclose: bool = False) -> str:
         terms = Polynomial.of(value).terms
@@ -53,7 +54,7 @@ class Letters:
             pairs = (
                 f"{name} = {write_query(m)}" for (_, name), m in zip(new, meanings, strict=True)
             )
-            yield f"Not stated: {'; '.join(pairs)}."
+            yield f"Let {'; '.join(pairs)}."
         yield from steps
 
 

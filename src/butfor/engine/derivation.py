@@ -11,19 +11,23 @@ from butfor.engine.algebra.polynomial import Point
 from butfor.engine.algebra.program import Fraction, TooLarge
 from butfor.engine.cases import Letters, by_cases
 from butfor.engine.estimand import Estimand, Unworkable
+from butfor.engine.expansion import Expander
 from butfor.engine.identification import identify
 from butfor.engine.knowledge import Knowledge
 from butfor.engine.measure import Measurement, Problem, fixed_value
+from butfor.engine.tables import meaning
 from butfor.engine.terms import Term, complement, identity, variables_in
-from butfor.engine.wording import lines, names, number
+from butfor.engine.unknowns import Unknowns
+from butfor.engine.wording import names, number
 from butfor.errors import LimitError
 from butfor.model.answer import Verdict
-from butfor.model.notation import write_query, write_statement
+from butfor.model.notation import write_query, write_setting
 from butfor.model.query import Comparison, Probability, Quantity
 
 _MAX_VARIABLES = 30
 _MAX_LINE = 700
 _MAX_LINES = 12
+_MAX_EQUATIONS = 3
 
 
 def derive(
@@ -88,6 +92,7 @@ class _Explainer:
         }
         self._fixed = cache(lambda probability: fixed_value(knowledge, probability))
         self._explained: set[Probability] = set()
+        self._equations_shown = False
 
     def explain(self, probability: Probability) -> Iterator[str]:
         title, value = write_query(probability), self._fixed(probability)
@@ -99,6 +104,7 @@ class _Explainer:
             if direct := self._from_stated(probability, value):
                 yield direct
                 return
+        yield from self._idle_settings(probability)
         upstream = self.model.graph.ancestors(*variables_in([probability]))
         if len(upstream) <= _MAX_VARIABLES and upstream.isdisjoint(self.model.mechanisms):
             estimand = identify(self.model, probability, self.knowledge.mentioned)
@@ -114,14 +120,24 @@ class _Explainer:
         if value is not None:
             result = f" = {number(value)}"
             if not (steps[-1].startswith(title) and result in steps[-1]):
-                because = f", given {self._equations()}" if self.knowledge.tables.others else ""
+                because = ", given the statements" if self.knowledge.tables.others else ""
                 yield f"So {title}{result}{because}."
+
+    def _idle_settings(self, probability: Probability) -> Iterator[str]:
+        targets = [event.variable for event in probability.events + probability.given]
+        causes = self.model.graph.ancestors(*targets)
+        for setting in probability.do:
+            if setting.variable not in causes:
+                yield (
+                    f"No directed path leads from {setting.variable} to {names(targets)}, so "
+                    f"do({write_setting(setting)}) changes nothing."
+                )
 
     def _is_stated(self, probability: Probability | None) -> bool:
         return probability is not None and identity(probability) in self.stated
 
     def _from_stated(self, probability: Probability, value: float) -> str | None:
-        """The line for a complement or a quotient of stated numbers."""
+        """The line for a complement, a quotient of stated numbers, or Bayes' rule."""
         title, events = write_query(probability), probability.events
         if (other := complement(probability)) and self._is_stated(other):
             arithmetic = f"1 - {number(1 - value)} = {number(value)}"
@@ -133,6 +149,16 @@ class _Explainer:
                 f"{title} = {write_query(both)} / {write_query(condition)} = "
                 f"{number(value * chance)} / {number(chance)} = {number(value)}"
             )
+        reverse = Probability(probability.given, events, probability.do)
+        if probability.given and self._is_stated(reverse):
+            prior = Probability(events, do=probability.do)
+            likelihood, before, chance = map(self._fixed, (reverse, prior, condition))
+            if likelihood and before and chance:
+                return (
+                    f"{title} = {write_query(reverse)} * {write_query(prior)} / "
+                    f"{write_query(condition)} = {number(likelihood)} * {number(before)} / "
+                    f"{number(chance)} = {number(value)}"
+                )
         return None
 
     def _by_estimand(self, probability: Probability, estimand: Estimand) -> list[str]:
@@ -143,7 +169,7 @@ class _Explainer:
             return []
         if abs(self.values.setdefault(probability, worked.value) - worked.value) > 1e-6:
             return []
-        steps = [line for term, value in used.items() if (line := self._origin(term, value or 0.0))]
+        steps = [line for term, value in used.items() for line in self._origin(term, value or 0.0)]
         if len(steps) > _MAX_LINES:
             steps[_MAX_LINES:] = ["The other terms follow from the statements in the same way."]
         if probability in used and len(used) == 1 and steps:
@@ -152,21 +178,36 @@ class _Explainer:
         sides = [write_query(probability), str(estimand), *arithmetic, number(worked.value)]
         return [*steps, " = ".join(dict.fromkeys(sides))]
 
-    def _origin(self, term: Probability, value: float) -> str | None:
+    def _origin(self, term: Probability, value: float) -> Iterator[str]:
         """Where a term's number comes from, unless it or its complement is simply stated."""
         pair = {term, complement(term)}
         if any(map(self._is_stated, pair)) or pair & self._explained:
-            return None
+            return
         self._explained.add(term)
-        return self._from_stated(term, value) or (
-            f"{write_query(term)} = {number(value)} follows from {self._equations()}."
-        )
+        if direct := self._from_stated(term, value):
+            yield direct
+        else:
+            yield from self._equations()
+            yield f"{write_query(term)} = {number(value)} follows from the statements."
 
-    def _equations(self) -> str:
-        others = self.knowledge.tables.others
-        if not 0 < len(others) <= 4:
-            return "the statements"
-        return lines([write_statement(stated) for stated in others])
+    def _equations(self) -> Iterator[str]:
+        """If few statements lie outside the tables, shows once what each says of the unknowns."""
+        tables = self.knowledge.tables
+        if self._equations_shown or len(tables.others) > _MAX_EQUATIONS or self.knowledge.unused:
+            return
+        self._equations_shown = True
+        letters = Letters(Unknowns(tables), "q")
+        expander = Expander(letters.unknowns)
+        for stated in tables.others:
+            fraction, _ = expander.fraction(
+                [Term(1.0, meaning(tables.network, stated.probability))]
+            )
+            equation = (
+                f"{_fraction(letters, fraction)} {stated.relation} {number(stated.number.value)}"
+            )
+            yield from letters.introduce(
+                f"The stated {write_query(stated.probability)} gives {equation}."
+            )
 
     def _identifiability(self, probability: Probability, upstream: set[str]) -> Iterator[str]:
         if not (probability.do or any(e.world for e in probability.events + probability.given)):

@@ -17,7 +17,7 @@ from butfor.engine.posterior import ImpossibleEvidence
 from butfor.engine.separation import is_instrument
 from butfor.engine.terms import Term, seen
 from butfor.engine.unknowns import Responses, Unknowns
-from butfor.engine.wording import names
+from butfor.engine.wording import names, number
 from butfor.model.events import Event
 from butfor.model.query import Effect, Probability, Quantity
 
@@ -75,14 +75,14 @@ def _wald_ratio(knowledge: Knowledge, terms: Sequence[Term]) -> Guess | None:
         ]
         known = [value for value in values if value is not None]
         if len(known) == 4 and abs(known[3] - known[2]) > 1e-9:
-            return Guess(
-                terms[0].weight * (known[1] - known[0]) / (known[3] - known[2]),
-                (
-                    f"The guess is the Wald ratio for the instrument {name}. It assumes that the "
-                    f"effect of {treated.variable} on {outcome.variable} does not vary with their "
-                    "hidden causes.",
-                ),
+            ratio = "({1} - {0}) / ({3} - {2})".format(*map(number, known))
+            assumption = (
+                f"The guess is the Wald ratio for the instrument {name}, {ratio}. It assumes that "
+                f"the effect of {treated.variable} on {outcome.variable} does not vary with their "
+                "hidden causes."
             )
+            value = (known[1] - known[0]) / (known[3] - known[2])
+            return Guess(terms[0].weight * value, (assumption,))
     return None
 
 

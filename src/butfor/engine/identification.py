@@ -9,7 +9,8 @@ settles counterfactuals too (Correa, Lee and Bareinboim, 2021).
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterator
 
 from butfor.engine.estimand import (
     Conditional,
@@ -36,10 +37,9 @@ class _Hedge(Exception):
 
 def identify(model: Model, probability: Probability, observed: Collection[str]) -> Estimand | None:
     """A formula in the `observed` variables and the query's own, if the graph alone gives one."""
-    named = variables_in([probability])
-    if not named.isdisjoint(model.stateless):
+    if not model.stateless.isdisjoint(variables_in([probability])):
         return None
-    worlds = Worlds(Network(_skeleton(model, named, observed)))
+    worlds = Worlds(Network(_skeleton(model, probability, observed)))
     above = worlds.lay_out(probability.events + probability.given, probability.do)
     below = worlds.lay_out(probability.given, probability.do)
     if below is None:
@@ -52,15 +52,38 @@ def identify(model: Model, probability: Probability, observed: Collection[str]) 
         bottom = _joint(worlds, [part for part in bottoms if part not in tops])
     except _Hedge:
         return None
-    return Estimand(worlds.network, top, bottom)
+    common = Counter(filter(None, map(_fixed_term, top.pieces)))
+    common &= Counter(filter(None, map(_fixed_term, bottom.pieces)))
+    return Estimand(worlds.network, _less(top, common.copy()), _less(bottom, common))
 
 
-def _skeleton(model: Model, named: set[str], observed: Collection[str]) -> Model:
+def _fixed_term(piece: Piece) -> Hashable:
+    """What identifies a piece that is one probability with nothing summed over; else None."""
+    match piece.factors:
+        case (Conditional(variable, given),):
+            states = tuple((v, piece.sources[v]) for v in (variable, *given))
+            return states if all(isinstance(source, Held) for _, source in states) else None
+    return None
+
+
+def _less(joint: Joint, terms: Counter[Hashable]) -> Joint:
+    kept = []
+    for piece in joint.pieces:
+        if terms[term := _fixed_term(piece)]:
+            terms[term] -= 1
+        else:
+            kept.append(piece)
+    return Joint(tuple(kept), joint.nodes)
+
+
+def _skeleton(model: Model, probability: Probability, observed: Collection[str]) -> Model:
     """The graph above the named variables, with those that are not observed made latent."""
-    graph = model.graph
+    graph, named = model.graph, variables_in([probability])
+    conditions = {event.variable for event in probability.given}
     upstream = graph.ancestors(*named)
     statements: list[Statement] = []
-    for name in graph.order:
+    # Where the order is free, conditions go first, so that the formula conditions on them too.
+    for name in sorted(graph.order, key=lambda name: name not in conditions):
         if name not in upstream:
             continue
         if (name not in observed and name not in named) or not model.states(name):
@@ -76,7 +99,7 @@ def _skeleton(model: Model, named: set[str], observed: Collection[str]) -> Model
 
 def _joint(worlds: Worlds, parts: list[Demands]) -> Joint:
     demands = {node: allowed for part in parts for node, allowed in part.items()}
-    pieces = tuple(_piece(worlds, block, demands) for block in worlds.blocks(demands))
+    pieces = tuple(p for block in worlds.blocks(demands) for p in _pieces(worlds, block, demands))
     nodes = {
         node: (worlds.nodes[node].variable, allowed)
         for node, allowed in sorted(demands.items())
@@ -85,7 +108,7 @@ def _joint(worlds: Worlds, parts: list[Demands]) -> Joint:
     return Joint(pieces, nodes)
 
 
-def _piece(worlds: Worlds, block: list[int], demands: Demands) -> Piece:
+def _pieces(worlds: Worlds, block: list[int], demands: Demands) -> Iterator[Piece]:
     network = worlds.network
     sources: dict[int, Source] = {}
     for number in block:
@@ -99,7 +122,7 @@ def _piece(worlds: Worlds, block: list[int], demands: Demands) -> Piece:
     factors = _c_factor(network, {worlds.nodes[number].variable for number in block})
     # The formula may name a variable whose state makes no difference, as on the napkin graph.
     idle = {variable: Held(network.sizes[variable] - 1) for variable in free_variables(factors)}
-    return Piece(factors, {**idle, **sources})
+    return (Piece((factor,), {**idle, **sources}) for factor in factors)
 
 
 def _c_factor(network: Network, target: set[int]) -> Product:
