@@ -23,20 +23,22 @@ _BUDGET = 2_000
 def most_missed(knowledge: Knowledge, terms: Sequence[Term], problem: Problem | None) -> str | None:
     """Tries each candidate at the quartiles of what it could be, and compares the mean widths.
 
-    One that could be observed is preferred, if any such helps, to one that needs an experiment or
-    spans two worlds. With very many unknowns, the one nearest the outcome is named untried.
+    One that could be observed is preferred, if any such helps, to one that needs an experiment; and
+    that to one that spans two worlds. With very many unknowns, the one nearest the outcome is named
+    untried.
     """
     if problem is None:
         return next(map(write_query, _observable(knowledge, terms, None)), None)
     own = [term.probability for term in terms] if len(terms) == 1 else []
     observable = list(islice(_observable(knowledge, terms, problem), _MOST_TRIED))
-    unknowns = sorted(problem.bearing, key=lambda u: len(problem.unknowns.meanings[u]))
-    hidden = [problem.unknowns.as_probability(problem.unknowns.meanings[u]) for u in unknowns]
+    meanings = [problem.unknowns.meanings[unknown] for unknown in sorted(problem.bearing)]
+    hidden = [problem.unknowns.as_probability(meaning) for meaning in sorted(meanings, key=len)]
     hidden = [candidate for candidate in hidden if candidate not in observable][:_MOST_TRIED]
-    if len(unknowns) > _MOST_UNKNOWNS:
+    if len(meanings) > _MOST_UNKNOWNS:
         return write_query((observable + hidden)[0])
+    experimental = [candidate for candidate in hidden if len(candidate.events) == 1]
     width = _width(knowledge, terms)
-    for candidates in (observable, hidden):
+    for candidates in (observable, experimental, hidden[len(experimental) :]):
         others = [candidate for candidate in candidates if candidate not in own] or candidates
         widths = [round(_width_given(knowledge, terms, other, width), 9) for other in others]
         if widths and min(widths) < width - 1e-6:
