@@ -9,6 +9,7 @@ import os
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import gc
 import itertools
 import logging
 import random
@@ -30,10 +31,18 @@ QUERIES = 300
 BATCH = 20
 
 
+def settle():
+    """A full collection over the peers' modules takes as long as hundreds of queries, and would
+    land on whichever tool happened to be running. So what exists now is set aside from it."""
+    gc.collect()
+    gc.freeze()
+
+
 def race(tools, jobs, tolerance=1e-6):
     """Each tool's mean milliseconds a job. The first job warms each tool up, and is not timed."""
     for tool in tools.values():
         tool(jobs[0])
+    settle()
     seconds = dict.fromkeys(tools, 0.0)
     for start in range(1, len(jobs), BATCH):
         answers = []
@@ -141,6 +150,7 @@ def posteriors():
         tables = tables_of(model)
         jobs = posterior_jobs(model, tables, random.Random(file))
         tools = posterior_tools(model, tables)
+        settle()
         before = time.process_time()
         tools["butfor"](jobs[0])
         first = 1000 * (time.process_time() - before)
@@ -241,6 +251,7 @@ def chain(length, rng, gaps):
 
 def chains():
     print("Chains, from text to answer: the median ms of 5 models, and the peak MB of another.")
+    settle()
     rng = random.Random(0)
     # Each model has a slightly different length, so that no cached plan is used twice.
     for title, gaps in (("complete", False), ("one row missing", True)):
@@ -258,7 +269,6 @@ def chains():
             print(f"{title:<16}{length:>6} variables{np.median(times):9.1f} ms{peak:7.1f} MB")
 
 
-# Chains go first: once the peers are loaded, collecting garbage among their objects dominates.
 PARTS = {part.__name__: part for part in (chains, posteriors, interventions, instruments)}
 
 

@@ -24,7 +24,9 @@ MAX_WORK = 1 << 31
 """Entries visited in all."""
 
 _LETTERS = "".join(sorted(ascii_letters))
-_ONE_STEP = 64
+_ONE_STEP = 256
+"""So few joint states are summed in one call, as a call costs more than their arithmetic."""
+_ONE_SYMBOLIC_STEP = 16
 _WORK_PER_VARIABLE = 300
 _LARGE_STEP = 16_384
 _MAX_OPERANDS = 12
@@ -57,7 +59,8 @@ def contract(
     The power is kept apart so that the probability of much evidence does not underflow. Tables
     that hold polynomials need an allowance.
     """
-    steps = plan(tuple(scopes), tuple([table.shape for table in tables]), keep).steps
+    shapes = tuple([table.shape for table in tables])
+    steps = plan(tuple(scopes), shapes, keep, _ONE_SYMBOLIC_STEP if allowance else _ONE_STEP).steps
     rescale = len(tables) > _RESCALE_AFTER
     live: list[Any] = list(tables)
     exponent = 0
@@ -99,7 +102,9 @@ def _products(subscripts: str, operands: list[Table]) -> int:
 
 
 @lru_cache(maxsize=64)
-def plan(scopes: tuple[Scope, ...], shapes: tuple[Scope, ...], keep: Scope) -> Plan:
+def plan(
+    scopes: tuple[Scope, ...], shapes: tuple[Scope, ...], keep: Scope, one_step: int = 1
+) -> Plan:
     """The steps, in the first order that proves cheap enough.
 
     On small networks planning takes longer than the arithmetic. So each variable is a character
@@ -112,7 +117,8 @@ def plan(scopes: tuple[Scope, ...], shapes: tuple[Scope, ...], keep: Scope) -> P
     words = ["".join(map(letter, scope)) for scope in scopes]
     size_of = dict(zip(alphabet, map(sizes.__getitem__, variables), strict=False)).__getitem__
     summed, kept = alphabet[: len(sizes) - len(keep)], "".join(map(letter, keep))
-    if len(variables) <= len(_LETTERS) and (quick := _in_order(words[:], size_of, summed, kept)):
+    fits_alphabet = len(variables) <= len(_LETTERS)
+    if fits_alphabet and (quick := _in_order(words[:], size_of, summed, kept, one_step)):
         return Plan(quick, variables[: len(summed)])
     steps = _Steps(words, size_of)
     order = _smallest_first(steps, kept)
@@ -122,7 +128,7 @@ def plan(scopes: tuple[Scope, ...], shapes: tuple[Scope, ...], keep: Scope) -> P
 
 
 def _in_order(
-    words: list[str], size_of: Callable[[str], int], summed: str, kept: str
+    words: list[str], size_of: Callable[[str], int], summed: str, kept: str, one_step: int
 ) -> list[Step] | None:
     """Sums out causes before their effects. Gives up once a better order would be worth finding."""
     buckets: defaultdict[str, list[int]] = defaultdict(list)
@@ -132,7 +138,7 @@ def _in_order(
     allowance = _WORK_PER_VARIABLE * len(summed)
     remaining = prod(map(size_of, summed + kept))
     for name in summed:
-        if remaining <= _ONE_STEP:
+        if remaining <= one_step:
             break
         remaining //= size_of(name)
         bucket = buckets.pop(name)
