@@ -2,24 +2,32 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 
 from butfor.model.answer import Answer, Status
 from butfor.model.model import Model
-from butfor.model.reading import Remark
+from butfor.model.reading import Remark, Span
+from butfor.model.statements import Edge, Stated
 from butfor.read.assembly import Assembled, assemble
-from butfor.read.claims import Claim
+from butfor.read.claims import PROBABILITY_KINDS, Claim
 from butfor.read.labels import Kind
-from butfor.read.phrases import FUNCTION_WORDS, Phrase, content, stem
+from butfor.read.phrases import FUNCTION_WORDS, Phrase, stem, stems
 from butfor.read.sentences import split_words
 from butfor.read.variables import WIDEST_MARGIN, Candidate
 
 _MARGIN = 1.2
 _MOST_RIVALS = 6
-_OVERLOOKED = 0.25
+_NEAR_TIE = 0.4
 _TOLERANCE = 1e-6
+_HIDDEN_CAUSE = re.compile(
+    r"\b(?:hidden|latent|un(?:observed|measured|known|recorded|seen))(?: \w+)? "
+    r"(?:cause|factor|confound|variable|trait|influence)",
+    re.IGNORECASE,
+)
+_DENIAL = re.compile(r"\b(?:no|not|nothing|without|neither|nor|free)\b|n't", re.IGNORECASE)
 
 
 def doubts(
@@ -29,15 +37,16 @@ def doubts(
     solve: Callable[[Assembled], Answer | None],
 ) -> Iterator[Remark]:
     """Lazily, since one doubt is enough and the later ones take more solving."""
-    for claim in best.used:
-        if claim.overlooked > _OVERLOOKED and claim.kind not in (Kind.PLAIN, Kind.OPTION):
-            yield Remark(claim.span, "part of it may name a condition that was not picked up")
     # A misreading most often shows as a gap or a clash, so those answers get the harder look.
     suspect = answer.status is not Status.EXACT
+    yield from _words_passed_over(candidates[0], best, suspect)
+    yield from _hidden_causes_passed_over(best)
     if answer.status is Status.BOUNDED:
         yield from best.unusable
         yield from _numbers_left_over(best)
-        yield from _ragged_tables(best)
+        yield from _loose_conditions(best)
+    if suspect:
+        yield from _ragged_tables(best, answer)
     for candidate in candidates[1 : 1 + _MOST_RIVALS]:
         if candidate.cost > (WIDEST_MARGIN * 0.6 if suspect else _MARGIN):
             break
@@ -47,7 +56,7 @@ def doubts(
         other = solve(rival)
         if other is None or _agree(answer, other):
             continue
-        if candidate.cost <= _MARGIN or other.status is Status.EXACT:
+        if other.status is Status.EXACT or candidate.cost <= (_MARGIN if suspect else _NEAR_TIE):
             yield _difference(candidates[0], candidate)
 
 
@@ -61,7 +70,47 @@ def _agree(one: Answer, other: Answer) -> bool:
 
 
 def _stems(claims: Sequence[Claim]) -> set[str]:
-    return {stem(word) for claim in claims for use in claim.uses for word in content(use.phrase)}
+    return {each for claim in claims for use in claim.uses for each in stems(use.phrase)}
+
+
+def _words_passed_over(candidate: Candidate, best: Assembled, suspect: bool) -> Iterator[Remark]:
+    """A sentence has the words of a variable, and yet nothing was made of them."""
+    variables = {
+        stems(use.phrase): candidate.places[use.phrase][0]
+        for claim in best.used
+        for use in claim.uses
+        if use.phrase in candidate.places
+    }
+    by_sentence: dict[Span, list[Claim]] = defaultdict(list)
+    for claim in candidate.claims:
+        by_sentence[claim.span].append(claim)
+    asked = _stems([claim for claim in best.used if claim.span == best.reading.question])
+    for span, claims in by_sentence.items():
+        own, passed = _stems(claims), claims[0].overlooked
+        used = {variables.get(stems(use.phrase)) for claim in claims for use in claim.uses}
+        if all(claim.kind is Kind.PLAIN and not claim.uses for claim in claims):
+            passed = claims[0].mentioned - asked
+        elif not any(claim in best.used for claim in claims):
+            continue
+        elif suspect and any(claim.kind in PROBABILITY_KINDS for claim in claims):
+            words = [word.text for word in split_words(span.text)]
+            passed = stems(tuple(word.removeprefix(no) for word in words for no in ("", "un")))
+        for phrase, variable in variables.items():
+            if phrase <= passed - own and variable not in used:
+                yield Remark(span, "it seems to name a variable, but its part was not understood")
+
+
+def _hidden_causes_passed_over(best: Assembled) -> Iterator[Remark]:
+    """Missing one would turn a range into a confident number, so the words alone raise a doubt."""
+    model = best.reading.model
+    if model.latent or model.graph.confounded:
+        return
+    spans = [each.span for each in best.reading.sources]
+    for span in dict.fromkeys(spans + [each.span for each in best.reading.set_aside]):
+        if _HIDDEN_CAUSE.search(span.text) and not _DENIAL.search(span.text):
+            yield Remark(
+                span, "it seems to speak of a hidden cause, but of what was not understood"
+            )
 
 
 def _numbers_left_over(best: Assembled) -> Iterator[Remark]:
@@ -71,7 +120,8 @@ def _numbers_left_over(best: Assembled) -> Iterator[Remark]:
     admitted = any("not known" in remark.reason for remark in best.reading.set_aside)
     for claim in best.unused:
         words = {word.text for word in split_words(claim.span.text)} - FUNCTION_WORDS
-        if claim.kind in (Kind.THRESHOLD, Kind.TOTAL) or not has_gap:
+        is_word = claim.kind is Kind.ASIDE and claim.written.isalpha()
+        if claim.kind in (Kind.THRESHOLD, Kind.TOTAL) or is_word or not has_gap:
             continue
         if known & set(map(stem, words)) or (claim.kind is not Kind.ASIDE and not admitted):
             yield Remark(claim.span, f"a number is missing, and its {claim.written} may be the one")
@@ -79,20 +129,22 @@ def _numbers_left_over(best: Assembled) -> Iterator[Remark]:
 
 def _has_gap(model: Model) -> bool:
     """Whether some observed variable has fewer numbers than its table has rows."""
-    rows: dict[str, int] = defaultdict(int)
+    rows = defaultdict(set)
     for stated in model.stated:
-        rows[stated.probability.events[0].variable] += 1
-    return any(
-        rows[name] < 2 ** len(set(model.graph.parents[name]) - model.latent)
-        for name in model.variables
-        if name not in model.latent and name not in model.mechanisms
-    )
+        rows[stated.probability.events[0].variable].add(frozenset(stated.probability.given))
+    for name in set(model.variables) - model.latent - set(model.mechanisms):
+        causes = len(set(model.graph.parents[name]) - model.latent)
+        if sum(len(row) >= causes for row in rows[name]) < 2**causes:
+            return True
+    return False
 
 
-def _ragged_tables(best: Assembled) -> Iterator[Remark]:
-    """Rows of one table with unlike conditions point to one variable under two names."""
-    from butfor.model.statements import Stated
-
+def _ragged_tables(best: Assembled, answer: Answer) -> Iterator[Remark]:
+    """Rows with unlike conditions, or a clash beside a gap, point to a condition misread."""
+    if answer.clash and _has_gap(best.reading.model):
+        spans = {source.statement: source.span for source in best.reading.sources}
+        reason = "its number clashes with another while a third is missing, so it may be misread"
+        yield Remark(spans.get(answer.clash[-1], best.used[0].span), reason)
     seen: dict[str, frozenset[str]] = {}
     for source in best.reading.sources:
         if isinstance(source.statement, Stated) and source.statement.probability.given:
@@ -104,6 +156,17 @@ def _ragged_tables(best: Assembled) -> Iterator[Remark]:
                 yield Remark(
                     source.span,
                     f"its conditions do not match the other numbers for {target} ({odd})",
+                )
+
+
+def _loose_conditions(best: Assembled) -> Iterator[Remark]:
+    """A condition that is named once and never explained may be no variable at all."""
+    for source in best.reading.sources:
+        if source.assumed and isinstance(source.statement, Edge):
+            name = source.statement.cause
+            if best.mentions[name] == 1:
+                yield Remark(
+                    source.span, f"its condition {name} is found nowhere else in the story"
                 )
 
 

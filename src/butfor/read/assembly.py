@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations, permutations
 from typing import Literal
 
 from butfor.errors import ModelError
 from butfor.model.events import Setting
-from butfor.model.expressions import And, Expression, Not, Or, Variable
 from butfor.model.graph import CycleError, Graph
 from butfor.model.model import Model
+from butfor.model.notation import write_statement
 from butfor.model.query import Probability, Query
-from butfor.model.reading import Reading, Remark, Source, Span
+from butfor.model.reading import Reading, Remark, Span
 from butfor.model.statements import (
     Actual,
     Binary,
@@ -26,11 +26,11 @@ from butfor.model.statements import (
 )
 from butfor.read.claims import PROBABILITY_KINDS, Claim
 from butfor.read.draft import Draft, Unreadable
-from butfor.read.edges import suggested_edges
+from butfor.read.edges import stated_edges, suggested_edges
 from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
 from butfor.read.naming import Names, events
-from butfor.read.plausibility import stated_edges
 from butfor.read.question import Question
+from butfor.read.rules import state_rules
 from butfor.read.variables import Candidate
 
 _RELATIONS: dict[Kind, Literal["=", "<=", ">="]] = {
@@ -38,8 +38,6 @@ _RELATIONS: dict[Kind, Literal["=", "<=", ">="]] = {
     Kind.AT_LEAST: ">=",
     Kind.AT_MOST: "<=",
 }
-_RULES = (Kind.RULE_ALL, Kind.RULE_ANY)
-_CAUSES = (Kind.CAUSES_ALL, Kind.CAUSES_ANY)
 _WHY_SET_ASIDE = {
     Kind.BELIEF: "someone's belief, not a fact of the story",
     Kind.TENDENCY: "says what goes together, not what causes what",
@@ -61,6 +59,8 @@ class Assembled:
     """The claims that the model and the query were made from."""
     unused: tuple[Claim, ...]
     """The claims with a possible probability that was left out."""
+    mentions: Counter[str]
+    """How many of the used claims name each variable."""
 
 
 def assemble(candidate: Candidate) -> Assembled:
@@ -82,13 +82,14 @@ class _Assembly:
             self.question = self._find_question()
         except Unreadable as problem:
             draft.unread.append(problem.remark)
-        self.used = self._bearing_on_question()
+        self.used = self._without_outsiders(self._bearing_on_question())
         for claim in self.used:
             try:
                 self._state(claim)
             except Unreadable as problem:
                 draft.unread.append(problem.remark)
-        self._state_rules()
+        decides = self.question is not None and self.question.kind in (Kind.HOLDS, Kind.CAUSE)
+        state_rules(draft, self.used, self.names, decides)
         try:
             query = self._connect_and_ask()
         except Unreadable as problem:
@@ -104,8 +105,14 @@ class _Assembly:
             tuple(dict.fromkeys(draft.unread)),
         )
         unused = tuple(each for each in self.claims if each.written and each not in self.used)
+        mentions = Counter(name for claim in self.used for name in self.names.variables(claim))
         return Assembled(
-            reading, tuple(draft.assumptions), tuple(draft.unusable), tuple(self.used), unused
+            reading,
+            tuple(draft.assumptions),
+            tuple(draft.unusable),
+            tuple(self.used),
+            unused,
+            mentions,
         )
 
     def _find_question(self) -> Claim:
@@ -146,6 +153,23 @@ class _Assembly:
             if names & reached or (not names and claim.kind in (*asking, *PROBABILITY_KINDS))
         ]
 
+    def _without_outsiders(self, claims: list[Claim]) -> list[Claim]:
+        """Less a number for a group named nowhere else, where its table is full without it."""
+        variables = self.names.variables
+        mentions = Counter(name for claim in claims for name in variables(claim))
+        rows = [claim for claim in claims if claim.kind is Kind.EQUAL]
+        sizes = Counter(
+            (variables(row, Role.TARGET), frozenset(variables(row, Role.GIVEN))) for row in rows
+        )
+        full = {target for (target, given), size in sizes.items() if size >= 2 ** len(given)}
+        outsiders = [
+            row
+            for row in rows
+            if variables(row, Role.TARGET) in full
+            and any(mentions[name] == 1 for name in variables(row, Role.GIVEN))
+        ]
+        return [claim for claim in claims if claim not in outsiders]
+
     def _state(self, claim: Claim) -> None:
         names, draft = self.names, self.draft
         targets = names.variables(claim, Role.TARGET)
@@ -163,6 +187,8 @@ class _Assembly:
         elif claim.kind in EFFECT_KINDS:
             causes, through = (names.variables(claim, role) for role in (Role.CAUSE, Role.THROUGH))
             if not causes or len(targets) != 1 or targets[0] in causes:
+                if claim.kind is Kind.NO_EFFECT:
+                    return
                 raise Unreadable(claim.span, "its cause and its effect could not be told apart")
             if claim.kind in (Kind.NO_EFFECT, Kind.ONLY_THROUGH):
                 self.denied.update((cause, targets[0]) for cause in causes)
@@ -220,48 +246,6 @@ class _Assembly:
             )
         return sorted(found)
 
-    def _state_rules(self) -> None:
-        """Mechanisms. A bare "A causes B" is one only where nothing else says when B happens."""
-        measured = {
-            name
-            for claim in self.used
-            if claim.kind in PROBABILITY_KINDS
-            for name in self.names.variables(claim, Role.TARGET)
-        }
-        decides = self.question and self.question.kind in (Kind.HOLDS, Kind.CAUSE)
-        unread = {remark.span for remark in self.draft.unread}
-        rules: dict[str, list[Claim]] = defaultdict(list)
-        for claim in self.used:
-            if claim.kind in (*_RULES, *_CAUSES) and claim.span not in unread:
-                effect = self.names.variables(claim, Role.TARGET)[0]
-                is_firm = decides or claim.kind is Kind.CAUSES_ANY
-                if claim.kind in _RULES or (is_firm and effect not in measured):
-                    rules[effect].append(claim)
-        loose = []
-        for effect, claims in rules.items():
-            exact = [claim for claim in claims if claim.kind in _RULES]
-            self.draft.state(
-                Mechanism(effect, self._expression(exact or claims)), (exact or claims)[0].span
-            )
-            loose += [effect] * (not exact)
-        if loose:
-            self.draft.assumptions.append(
-                f"The stated causes of {', '.join(loose)} always work, and there are no others."
-            )
-
-    def _expression(self, claims: Sequence[Claim]) -> Expression:
-        """True when any rule for the effect fires, and no rule against it does."""
-        sides: dict[object, list[Expression]] = {True: [], False: []}
-        for claim in claims:
-            causes = [
-                Variable(each.variable) if each.state else Not(Variable(each.variable))
-                for each in self.names.settings(claim, Role.CAUSE)
-            ]
-            joined = _join(Or if claim.kind in (Kind.CAUSES_ANY, Kind.RULE_ANY) else And, causes)
-            sides[self.names.settings(claim, Role.TARGET)[0].state].append(joined)
-        against = [each.operand if isinstance(each, Not) else Not(each) for each in sides[False]]
-        return _join(And, [_join(Or, sides[True]), *against] if sides[True] else against)
-
     def _connect_and_ask(self) -> Query | None:
         draft = self.draft
         ruled = {
@@ -299,7 +283,7 @@ class _Assembly:
             Model(tuple(source.statement for source in draft.sources)).check(query)
         except ModelError as error:
             raise Unreadable(self.question.span, str(error)) from error
-        self._note_assumptions(self.question)
+        self._note_assumed_links()
         return query
 
     def _check_known(self, claim: Claim, told: set[str]) -> None:
@@ -313,9 +297,7 @@ class _Assembly:
                     claim.span, f'nothing else in the story was found to be about "{phrase}"'
                 )
 
-    def _note_assumptions(self, question: Claim) -> None:
-        from butfor.model.notation import write_statement
-
+    def _note_assumed_links(self) -> None:
         assumed = [write_statement(each.statement) for each in self.draft.sources if each.assumed]
         if assumed:
             self.draft.assumptions.append(
@@ -358,8 +340,3 @@ def _why_set_aside(claims: Sequence[Claim]) -> str | None:
     if any(claim.uses and claim.kind is not Kind.ASIDE for claim in claims):
         return "unrelated to the question"
     return "states no probability, link or observation"
-
-
-def _join(kind: type[And] | type[Or], operands: Sequence[Expression]) -> Expression:
-    distinct = tuple(dict.fromkeys(operands))
-    return distinct[0] if len(distinct) == 1 else kind(distinct)

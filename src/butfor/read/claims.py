@@ -9,9 +9,10 @@ from itertools import pairwise
 
 from butfor.model.reading import Span
 from butfor.model.statements import Number
+from butfor.read.hints import story_hints
 from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
 from butfor.read.numbers import Form, counted
-from butfor.read.phrases import Phrase, content, leaning, stem, to_phrase
+from butfor.read.phrases import Phrase, leaning, stem, stems, to_phrase
 from butfor.read.sentences import Word, split_words
 from butfor.read.tagger import SENTENCE, Frame, Mention, Part, Tagging, tag
 
@@ -42,7 +43,10 @@ class Claim:
     every_cause: bool | None = None
     """True for "with both" and False for "with neither"."""
     cost: float = 0.0
-    overlooked: float = 0.0
+    overlooked: frozenset[str] = frozenset()
+    """Stems in the sentence that might have been mentions."""
+    mentioned: frozenset[str] = frozenset()
+    """The stems of all its mentions, with a role or without."""
 
     @property
     def names_states(self) -> bool:
@@ -74,16 +78,16 @@ class _Passage:
 def find_claims(sentences: Sequence[Span]) -> list[Choices]:
     passages = list(_passages(sentences))
     phrases = {passage.phrase(each)[0] for passage in passages for each in passage.tagging.mentions}
-    named = [frozenset(map(stem, content(phrase))) for phrase in phrases]
+    named = list(map(stems, phrases))
     return [choices for passage in passages for choices in _claims(passage, named)]
 
 
 def _passages(sentences: Sequence[Span]) -> Iterator[_Passage]:
     before: _Passage | None = None
-    for span in sentences:
-        words = split_words(span.text)
+    split = [split_words(span.text) for span in sentences]
+    for span, words, hints in zip(sentences, split, story_hints(split), strict=True):
         written = [span.text[word.start : word.end] for word in words]
-        alone = _Passage(span, words, written, tag(words))
+        alone = _Passage(span, words, written, tag(words, hints))
         leans = any(frames[0].kind is Kind.ELLIPTIC for frames in alone.tagging.frames.values())
         if leans and before:
             joined = before.words + words
@@ -110,7 +114,12 @@ def _asserts(stance: Kind, frame: Frame) -> bool:
     """Nothing inside a belief is stated, and a link inside a question is only asked about."""
     if stance is Kind.BELIEF:
         return False
-    return stance not in QUESTION_KINDS or frame.kind not in EFFECT_KINDS
+    if frame.kind not in EFFECT_KINDS:
+        return True
+    has_cause = any(part.role is Role.CAUSE for part in frame.parts)
+    return stance not in QUESTION_KINDS and (
+        has_cause or stance not in (Kind.CONFOUNDED, Kind.CASE)
+    )
 
 
 def _with_unit(
@@ -148,7 +157,7 @@ def _claim(
             total = _number_of_kind(passage, Kind.TOTAL, anchor)
             if total and 0 < total.value >= number.value and total.value.is_integer():
                 number = counted(int(number.value), int(total.value))
-    overlooked = passage.tagging.overlooked
+    overlooked = stems(tuple(passage.words[at].text for at in passage.tagging.overlooked))
     return Claim(
         passage.span,
         _by_conjunction(passage, frame),
@@ -159,6 +168,7 @@ def _claim(
         every_cause,
         frame.cost,
         overlooked,
+        frozenset().union(*(stems(phrase) for phrase, _ in phrases)),
     )
 
 

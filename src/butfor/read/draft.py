@@ -22,7 +22,7 @@ class Draft:
             self.sources.append(Source(statement, span, assumed))
 
 
-class Unreadable(Exception):  # noqa: N818
+class Unreadable(Exception):
     """A sentence that the answer needs makes no sense. It ends as an `unread` answer."""
 
     def __init__(self, span: Span, reason: str) -> None:

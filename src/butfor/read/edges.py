@@ -1,14 +1,29 @@
-"""Edges that a story suggests by its conditional probabilities, without stating them."""
+"""The edges that a link states, and those that conditional probabilities only suggest."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import combinations
+from typing import TypeVar
 
 from butfor.model.graph import Graph
 from butfor.model.reading import Source
 from butfor.model.statements import Confounded, Edge, Stated
+from butfor.read.labels import Kind
+
+_Node = TypeVar("_Node")
+
+
+def stated_edges(
+    kind: Kind, causes: Iterable[_Node], through: Sequence[_Node], effect: _Node
+) -> list[tuple[_Node, _Node]]:
+    edges = [(middle, effect) for middle in through]
+    for cause in causes:
+        edges += [(cause, middle) for middle in through]
+        if kind is not Kind.ONLY_THROUGH or not through:
+            edges.append((cause, effect))
+    return [] if kind is Kind.NO_EFFECT else edges
 
 
 def suggested_edges(
@@ -26,7 +41,10 @@ def suggested_edges(
     for source in numbers:
         assert isinstance(source.statement, Stated)
         probability = source.statement.probability
-        conditions = sorted({each.variable for each in (*probability.given, *probability.do)})
+        conditions = sorted(
+            {each.variable for each in probability.given}
+            | {each.variable for each in probability.do}
+        )
         if len(probability.events) == 1:
             tables[probability.events[0].variable, tuple(conditions)].append(source)
     overall = {target for target, conditions in tables if not conditions}

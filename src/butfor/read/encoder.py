@@ -32,7 +32,7 @@ class Encoder:
     def encode(self, ids: Integers, is_number: Integers | None = None) -> Floats:
         """States for a batch of sequences of one length."""
         weights = self._weights
-        states = weights["pieces.weight"][ids] + weights["positions.weight"][: ids.shape[1]]
+        states: Floats = weights["pieces.weight"][ids] + weights["positions.weight"][: ids.shape[1]]
         states = self._norm("input_norm", states)
         if is_number is not None:
             states = states + weights["number_mark.weight"][is_number]

@@ -35,7 +35,7 @@ class Pieces:
     def pooling(self) -> Floats:
         """The matrix that averages pieces into words."""
         belongs = self.owners == np.arange(len(self.landmarks))[:, None]
-        return (belongs / belongs.sum(axis=1, keepdims=True)).astype(np.float32)
+        return np.asarray(belongs / belongs.sum(axis=1, keepdims=True), np.float32)
 
     def offsets(self, anchor: int) -> Integers:
         """For each word, the rows of the offset table that place it against the anchor."""
@@ -48,7 +48,7 @@ class Pieces:
 def to_pieces(tokenizer: Tokenizer, words: Sequence[str], numbers: Sequence[int]) -> Pieces:
     """`numbers` are positions in `words`."""
     marked = ["[CLS]", *words, "[SEP]"]
-    unknown = [tokenizer.token_to_id("[UNK]")]
+    unknown = tokenizer.encode("[UNK]", add_special_tokens=False).ids
     split = [
         tokenizer.encode(word, add_special_tokens=False).ids[:_PIECES_PER_WORD] or unknown
         for word in marked

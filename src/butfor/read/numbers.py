@@ -120,7 +120,8 @@ _RULES: tuple[_Rule, ...] = (
     (
         Form.SHARE,
         rf"{_START}(?P<part>{_WHOLE})(?P<inner>(?: (?!out\b|in\b|of\b)[^\W\d][\w'-]*){{1,3}}?)??"
-        rf"[ -](?P<link>in|out of|(?(inner)per|(?:of|per)))[ -](?P<every>every |each )?(?:the |its |our |their |my |these |those )?"
+        rf"[ -](?P<link>in|out of|(?(inner)per|(?:of|per)))[ -](?P<every>every |each )?"
+        r"(?:the |its |our |their |my |these |those )?"
         rf"(?P<total>{_WHOLE})(?![\w%]|\.\d)",
         _ratio,
     ),

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from enum import IntEnum
 from functools import cache, lru_cache
-from os.path import commonprefix
+from itertools import takewhile
 
 from butfor.read.weights import DATA
 
@@ -59,11 +59,15 @@ def content(phrase: Phrase) -> list[str]:
 
 @lru_cache(maxsize=65536)
 def stem(word: str) -> str:
-    import snowballstemmer
+    import snowballstemmer  # type: ignore[import-untyped]
 
     word = _irregular().get(word, word)
     word = re.sub(r"(?<=[il])ves$", "f", word)
     return str(snowballstemmer.stemmer("english").stemWord(word)).removesuffix("e") or word
+
+
+def stems(phrase: Phrase) -> frozenset[str]:
+    return frozenset(map(stem, content(phrase)))
 
 
 @lru_cache(maxsize=65536)
@@ -90,7 +94,7 @@ def leaning(word: str) -> int:
 
 
 def _are_kin(one: str, other: str) -> bool:
-    shared = len(commonprefix([one, other]))
+    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
     shortest = min(len(stem(one)), len(stem(other)))
     return (one + other).isalpha() and shared >= max(shortest - (shortest > 4), 3)
 

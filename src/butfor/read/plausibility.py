@@ -6,10 +6,11 @@ since a story may really contradict itself or leave a number out.
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 
 from butfor.read.claims import PROBABILITY_KINDS, Claim
+from butfor.read.edges import stated_edges
 from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
 from butfor.read.phrases import Phrase
 
@@ -25,6 +26,9 @@ _AGAINST_THE_GRAPH, _ACROSS_THE_GRAPH = 2.0, 1.2
 _HIDDEN_BUT_MEASURED = 2.5
 _CLASH = 5.0
 _GAP = 1.5
+_NO_TABLE = 0.7
+_LOOSE = 2.0
+_JOINT = 1.2
 _RAGGED = 1.5
 _NO_NUMBERS = 1.5
 _ASKED_BUT_UNKNOWN = 7.0
@@ -36,17 +40,6 @@ _ASKING_KINDS = frozenset((*QUESTION_KINDS, Kind.CASE, Kind.OPTION))
 _MAY_REPEAT = (Kind.ATE, Kind.ATT, Kind.CAUSE, Kind.PN, Kind.ASSOCIATION)
 _State = tuple[int, bool]
 _Roles = dict[Role, list[_State]]
-
-
-def stated_edges(
-    kind: Kind, causes: Iterable[int], through: Sequence[int], effect: int
-) -> list[tuple[int, int]]:
-    edges = [(middle, effect) for middle in through]
-    for cause in causes:
-        edges += [(cause, middle) for middle in through]
-        if kind is not Kind.ONLY_THROUGH or not through:
-            edges.append((cause, effect))
-    return [] if kind is Kind.NO_EFFECT else edges
 
 
 def oddness(claims: Sequence[Claim], places: Places) -> float:
@@ -92,13 +85,17 @@ def _against_graph(placed: Sequence[tuple[Claim, _Roles]]) -> float:
     drawn: set[tuple[int, int]] = set()
     ruled: set[tuple[int, int]] = set()
     declared, known, asked, measured, hidden = (set[int]() for _ in range(5))
+    conditions, targets, mentions = set[int](), set[int](), Counter[int]()
     closed = False
     for claim, roles in placed:
         closed = closed or claim.test is Test.CLOSED
+        mentions.update(_variables(roles))
         hidden.update(_variables(roles, Role.HIDDEN))
         (known if claim.kind in _STATING_KINDS else asked).update(_variables(roles))
         if claim.kind in PROBABILITY_KINDS:
             measured.update(_variables(roles))
+            conditions.update(_variables(roles, Role.GIVEN))
+            targets.update(_variables(roles, Role.TARGET))
         elif claim.kind in EFFECT_KINDS:
             causes, through = _variables(roles, Role.CAUSE), _variables(roles, Role.THROUGH)
             declares = claim.kind in (Kind.AFFECTS, Kind.ONLY_THROUGH)
@@ -111,6 +108,8 @@ def _against_graph(placed: Sequence[tuple[Claim, _Roles]]) -> float:
     cost = _UNDRAWN_EDGE * len(ruled - drawn) * bool(drawn) * closed + _ASKED_BUT_UNKNOWN * len(
         asked - known
     )
+    cost += _LOOSE * sum(mentions[variable] == 1 for variable in conditions)
+    cost += _NO_TABLE * len((conditions - targets) - hidden)
     cost += _HIDDEN_BUT_MEASURED * len(hidden & measured)
     if declared:
         cost += (_UNDECLARED_WHEN_CLOSED if closed else _UNDECLARED) * len(known - declared)
@@ -155,6 +154,7 @@ def _in_tables(placed: Sequence[tuple[Claim, _Roles]]) -> float:
             continue
         value = claim.number.value
         subject: object = frozenset(targets)
+        cost += _JOINT * (len(targets) > 1)
         if len(targets) == 1:
             subject, value = targets[0][0], value if targets[0][1] else 1 - value
         table = tables[subject, frozenset(variable for variable, _ in row)]

@@ -67,7 +67,10 @@ class Question:
             self._require(test is not Test.DENIED, "a graph can show independence, not dependence")
             given = tuple(each.variable for each in self.given)
             return Independent(cause.variable, target.variable, given)
-        self._require(not self.do and not self.had, "it mixes an effect with a supposition")
+        is_natural = kind in (Kind.NDE, Kind.NIE)
+        self._require(
+            is_natural or not (self.do or self.had), "it mixes an effect with a supposition"
+        )
         if kind is Kind.ASSOCIATION:
             rest = [each for each in self.given if each.variable != cause.variable]
             seen = (

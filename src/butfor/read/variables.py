@@ -8,26 +8,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from math import log
 
 from butfor.read.claims import Choices, Claim
 from butfor.read.labels import Kind, Role
-from butfor.read.pairs import compare
 from butfor.read.phrases import Phrase
 from butfor.read.plausibility import Places, oddness
+from butfor.read.wording import Group, Wording
 
 WIDEST_MARGIN = 5.0
 """Readings that cost more than this over the best are never considered again."""
 
-_SURE = 7.0
-_WEIGHT_OF_BEST_LINKS = 0.65
-# In "does schooling raise pay?", a name stands for the state that the story speaks of.
-_NAME_MEANS_ITS_STATE = 5.0
 _MOST_TRIALS = 20_000
 
-_Group = frozenset[tuple[int, bool]]
-"""The phrases of one variable, each with its state. The first phrase always names True."""
-_State = tuple[frozenset[_Group], tuple[int, ...]]
+_State = tuple[frozenset[Group], tuple[int, ...]]
 
 
 @dataclass(frozen=True)
@@ -57,7 +50,7 @@ def find_candidates(anchors: Sequence[Choices]) -> list[Candidate]:
     return _Search(anchors).run()
 
 
-def _group(members: Sequence[tuple[int, bool]]) -> _Group:
+def _group(members: Sequence[tuple[int, bool]]) -> Group:
     first = min(members)[1]
     return frozenset((phrase, state == first) for phrase, state in members)
 
@@ -66,22 +59,8 @@ class _Search:
     def __init__(self, anchors: Sequence[Choices]) -> None:
         self.anchors = anchors
         self.phrases = phrases_of(anchors)
-        states = {
-            use.phrase for choices in anchors if choices[0].names_states for use in choices[0].uses
-        }
-        self.link: dict[tuple[int, int], float] = {}
-        self.sign_cost: dict[tuple[int, int, bool], float] = {}
-        for (one, first), (other, second) in combinations(enumerate(self.phrases), 2):
-            different, same, opposite = (max(each, 1e-9) for each in compare(first, second))
-            related = same + opposite
-            if (first in states) != (second in states):
-                same *= _NAME_MEANS_ITS_STATE
-            odds = max(-_SURE, min(_SURE, log(related / different)))
-            self.link[one, other] = self.link[other, one] = odds
-            for agree, chance in ((True, same), (False, opposite)):
-                surprise = min(log(max(same, opposite) / chance), _SURE)
-                self.sign_cost[one, other, agree] = surprise * related**0.5
-        self.group_costs: dict[_Group, float] = {}
+        self.wording = Wording(anchors, self.phrases)
+        self.link = self.wording.link
         self.costs: dict[_State, float] = {}
 
     def run(self) -> list[Candidate]:
@@ -106,7 +85,7 @@ class _Search:
         close.sort(key=lambda state: (state != best, self.costs[state]))
         return [Candidate(*self._spell(state), self.costs[state] - least) for state in close]
 
-    def _join_the_obvious(self, groups: frozenset[_Group]) -> frozenset[_Group]:
+    def _join_the_obvious(self, groups: frozenset[Group]) -> frozenset[Group]:
         """A head start: the climb can undo any of these joins."""
         together = {
             frozenset((one.phrase, other.phrase))
@@ -121,7 +100,7 @@ class _Search:
                 frozenset((self.phrases[a], self.phrases[b])) for a, _ in first for b, _ in second
             )
             if first != second and together.isdisjoint(pairs):
-                joined = min(_unions(first, second), key=self._group_cost)
+                joined = min(_unions(first, second), key=self.wording.cost)
                 groups = groups - {first, second} | {joined}
         return groups
 
@@ -150,7 +129,7 @@ class _Search:
                     for other in _unions(other_name, rest):
                         yield groups - {first, second} | {one, other}, picks
 
-    def _splits(self, group: _Group) -> Iterator[tuple[_Group, _Group]]:
+    def _splits(self, group: Group) -> Iterator[tuple[Group, Group]]:
         """A part to move, and the rest: all of it, one phrase, or one with its closest kin."""
         yield group, frozenset()
         parts = set()
@@ -166,30 +145,7 @@ class _Search:
                 )
 
     def _wording(self, state: _State) -> float:
-        return sum(map(self._group_cost, state[0]))
-
-    def _group_cost(self, group: _Group) -> float:
-        """One good link can hold a phrase in a group, and many bad ones can push it out."""
-        if group not in self.group_costs:
-            members = sorted(group)
-            pairs = list(combinations(members, 2))
-            average = sum(self.link[one[0], other[0]] for one, other in pairs) * 2 / len(members)
-            signs = sum(self.sign_cost[a[0], b[0], a[1] == b[1]] for a, b in pairs)
-            best = self._best_links([phrase for phrase, _ in members])
-            links = _WEIGHT_OF_BEST_LINKS * best + (1 - _WEIGHT_OF_BEST_LINKS) * average
-            self.group_costs[group] = signs - links
-        return self.group_costs[group]
-
-    def _best_links(self, phrases: list[int]) -> float:
-        """The weight of the heaviest spanning tree."""
-        first, *rest = phrases
-        nearest = {phrase: self.link[first, phrase] for phrase in rest}
-        total = 0.0
-        while nearest:
-            added = max(nearest, key=nearest.__getitem__)
-            total += nearest.pop(added)
-            nearest = {at: max(odds, self.link[added, at]) for at, odds in nearest.items()}
-        return total
+        return sum(map(self.wording.cost, state[0]))
 
     def _spell(self, state: _State) -> tuple[tuple[Claim, ...], Places]:
         groups, picks = state
@@ -206,10 +162,10 @@ class _Search:
         return oddness(*self._spell(state))
 
 
-def _unions(first: _Group, second: _Group) -> list[_Group]:
+def _unions(first: Group, second: Group) -> list[Group]:
     return [_group([*first, *((at, on != flip) for at, on in second)]) for flip in (False, True)]
 
 
-def _first_and_rest(group: _Group) -> tuple[_Group, _Group]:
+def _first_and_rest(group: Group) -> tuple[Group, Group]:
     first, *rest = sorted(group)
     return _group([first]), _group(rest)

@@ -13,7 +13,8 @@ from rich.progress import Progress
 
 from butfor.files import write_file
 from butfor.read.base import Base, load_base
-from butfor.read.training.grammar import Example, Grammar
+from butfor.read.training.examples import Example
+from butfor.read.training.grammar import Grammar
 from butfor.read.weights import DATA, PAIRS_FILE, TAGGER_FILE, pack, unpack
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from butfor.read.labels import Kind, Role, Tag, Test
 from butfor.read.sentences import Word, split_words
 
 SENTENCE_KEY = "S"
-_MARK = re.compile(r"«([^|»]+)\|([^»]*)»|‹([^›]*)›")
+_MARK = re.compile(r"«([^|»]+)\|([^»]*)»|⟦([^⟧]*)⟧")
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Example:
 def label(draft: Draft) -> Example:
     marked = re.sub(r"\s+", " ", draft.marked).strip()
     marked = marked.replace("LPAREN", "(").replace("RPAREN", ")").replace("BAR", "|")
-    marked = re.sub(r"\b([Aa]) (?=(?:«[^|]*\||‹)?[aeio])", r"\1n ", marked)
+    marked = re.sub(r"\b([Aa]) (?=(?:«[^|]*\||⟦)?[aeio])", r"\1n ", marked)
     text, spans, position = "", [], 0
     for match in _MARK.finditer(marked):
         text += marked[position : match.start()]

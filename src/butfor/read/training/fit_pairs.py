@@ -16,7 +16,8 @@ from torch import nn
 
 from butfor.read.pairs import DIFFERENT, OPPOSITE, SAME, embed, features
 from butfor.read.phrases import Phrase, to_phrase
-from butfor.read.training.lexicon import Concept, Entry, Scene, invented_scene, scenes
+from butfor.read.training.invented import invented_scene
+from butfor.read.training.lexicon import Concept, Entry, Scene, scenes
 from butfor.read.training.written import Story, written_stories
 
 _HIDDEN, _EPOCHS, _BATCH = 32, 12, 256

@@ -16,7 +16,8 @@ from torch.nn.utils.rnn import pad_sequence
 from butfor.read.base import Base
 from butfor.read.inputs import Floats, Pieces, to_pieces
 from butfor.read.labels import Role, Tag
-from butfor.read.training.grammar import Example, Grammar
+from butfor.read.training.examples import Example
+from butfor.read.training.grammar import Grammar
 from butfor.read.training.network import Network
 
 _BATCH_PIECES = 420

@@ -1,6 +1,6 @@
 """English for one condition, or several, in each grammatical position.
 
-A mention is written «key|words» and a unit ‹words›, and the labels are read off those marks.
+A mention is written «key|words» and a unit ⟦words⟧, and the labels are read off those marks.
 """
 
 from __future__ import annotations
@@ -141,13 +141,14 @@ class Phraser:
             return f"{self.be(tense, negated)} {article} {_mark(condition, entry.who(plural))}"
         if negated and self.rng.random() < 0.06:
             lacking = self.pick("free of|out of|without|lacking")
-            return f"{self.be(tense, False)} {lacking} {_mark(condition, _bare(self.thing(condition)))}"
+            thing = _mark(condition, _bare(self.thing(condition)))
+            return f"{self.be(tense, False)} {lacking} {thing}"
         return f"{self.be(tense, negated)} {_mark(condition, entry.text)}"
 
     def subject(self) -> str:
         pronoun = self.pick("she|he|someone|you") if self.scene.is_people else "it"
         return (
-            pronoun if self.rng.random() < 0.25 else f"{self.pick('a|the|the|this')} ‹{self.unit}›"
+            pronoun if self.rng.random() < 0.25 else f"{self.pick('a|the|the|this')} ⟦{self.unit}⟧"
         )
 
     def clauses(self, conditions: Sequence[Condition], tense: str, conjunction: str) -> str:
@@ -178,7 +179,8 @@ class Phraser:
             occurs = self.inflect(Entry("verb", self.rng.choice(_OCCUR)), tense, negated)
             return f"{_mark(condition, thing)} {' '.join(occurs)}"
         if draw < 0.24:
-            return f"{_mark(condition, thing)} {self.be(tense, False)} {'absent' if negated else 'present'}"
+            state = "absent" if negated else "present"
+            return f"{_mark(condition, thing)} {self.be(tense, False)} {state}"
         return f"{self.subject()} {self.predicate(condition, tense)}"
 
     def noun(self, condition: Condition) -> str:
@@ -198,7 +200,8 @@ class Phraser:
         if not condition.negated:
             return _mark(condition, entry.text)
         denial = self.pick("not|" * (12 if is_invented else 2) + "no|no|no|lack of|absence of")
-        return f"{self.pick('|the') * denial.endswith('of')} {denial} {_mark(condition, _bare(entry.text))}"
+        article = self.pick("|the") * denial.endswith("of")
+        return f"{article} {denial} {_mark(condition, _bare(entry.text))}"
 
     def term(self, condition: Condition) -> str:
         """A noun, or a neutral name, as the subject or object of "affects"."""
@@ -212,7 +215,7 @@ class Phraser:
         if draw < 0.13:
             return f"whether {self.pick('|||or not')} {self.clause(condition, 'single')}"
         if draw < 0.15:
-            return f"{self.pick(f'who|which ‹{self.unit}›')} {self.predicate(condition, 'single')}"
+            return f"{self.pick(f'who|which ⟦{self.unit}⟧')} {self.predicate(condition, 'single')}"
         return self.term(condition)
 
     def object(self, condition: Condition) -> str:
@@ -265,7 +268,7 @@ class Phraser:
     def noun_phrase(self, conditions: Sequence[Condition], plural: bool) -> str:
         """The units that meet the conditions: "old vans without a spare"."""
         first, *rest = conditions
-        unit = f"‹{self.units if plural else self.unit}›"
+        unit = f"⟦{self.units if plural else self.unit}⟧"
         entry = self.entry(first, "adj", "who")
         if entry and not first.negated and self.rng.random() < 0.7:
             denial = "non-" if self.rng.random() < 0.12 else ""
@@ -297,7 +300,7 @@ class Phraser:
         form = self.pick("plural|having|noun|adjective|group|group" if plural else "single|having")
         if form == "group" and self.rng.random() < 0.5:
             other = self.rng.choice(scenes()).units
-            return f"‹{other}› {self.modifier(conditions, plural)}"
+            return f"⟦{other}⟧ {self.modifier(conditions, plural)}"
         return self.say(form, conditions)
 
     def modifier(self, conditions: Sequence[Condition], plural: bool) -> str:

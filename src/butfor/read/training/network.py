@@ -6,9 +6,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from butfor.read.base import HEADS, LAYERS, WIDTH
+from butfor.read.encoder import FOCUS_HEADS, FOCUS_LAYERS, FOCUS_WIDTH, NORM_EPSILON
 from butfor.read.inputs import OFFSET_COUNT
 from butfor.read.labels import Kind, Role, Tag, Test
-from butfor.read.encoder import FOCUS_HEADS, FOCUS_LAYERS, FOCUS_WIDTH, NORM_EPSILON
 
 
 class Layer(nn.Module):

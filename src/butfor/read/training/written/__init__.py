@@ -98,7 +98,7 @@ def _sentence(line: str) -> WrittenSentence:
             roles.append((tag[3], key, _ROLES.get(tag[2], Role.TARGET), bool(tag[1])))
         return f"«{key}|{match[3]}»"
 
-    marked = re.sub(r"<([^<>]+)>", r"‹\1›", _MENTION.sub(mention, _NUMBER.sub(number, line)))
+    marked = re.sub(r"<([^<>]+)>", r"⟦\1⟧", _MENTION.sub(mention, _NUMBER.sub(number, line)))
     if stray := re.search(r"[][{}]", marked):
         raise ValueError(f"a stray {stray[0]}: marks may be malformed or nested")
     for anchor, key, role, negated in roles:
