@@ -21,6 +21,7 @@ import warnings
 import numpy as np
 
 import butfor
+import butfor.engine
 from benchmarks.public_data import public_data
 from butfor.model.events import Event
 from butfor.model.query import Probability
@@ -269,7 +270,7 @@ def chains():
             print(f"{title:<16}{length:>6} variables{np.median(times):9.1f} ms{peak:7.1f} MB")
 
 
-PARTS = {part.__name__: part for part in (chains, posteriors, interventions, instruments)}
+PARTS = {part.__name__: part for part in (posteriors, interventions, instruments, chains)}
 
 
 def main():

@@ -74,9 +74,8 @@ def conclusion(query: Comparison, low: float, high: float, verdict: Verdict | No
 
 
 def _signed(parts: Sequence[tuple[float, str]]) -> str:
-    return " ".join(f"{'-' if weight < 0 else '+'} {text}" for weight, text in parts).removeprefix(
-        "+ "
-    )
+    signed = (f"{'-' if weight < 0 else '+'} {text}" for weight, text in parts)
+    return " ".join(signed).removeprefix("+ ")
 
 
 class _Explainer:
@@ -199,15 +198,11 @@ class _Explainer:
         letters = Letters(Unknowns(tables), "q")
         expander = Expander(letters.unknowns)
         for stated in tables.others:
-            fraction, _ = expander.fraction(
-                [Term(1.0, meaning(tables.network, stated.probability))]
-            )
-            equation = (
-                f"{_fraction(letters, fraction)} {stated.relation} {number(stated.number.value)}"
-            )
-            yield from letters.introduce(
-                f"The stated {write_query(stated.probability)} gives {equation}."
-            )
+            term = Term(1.0, meaning(tables.network, stated.probability))
+            left = _fraction(letters, expander.fraction([term])[0])
+            equation = f"{left} {stated.relation} {number(stated.number.value)}"
+            title = write_query(stated.probability)
+            yield from letters.introduce(f"The stated {title} gives {equation}.")
 
     def _identifiability(self, probability: Probability, upstream: set[str]) -> Iterator[str]:
         if not (probability.do or any(e.world for e in probability.events + probability.given)):

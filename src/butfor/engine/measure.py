@@ -139,7 +139,10 @@ def measure(knowledge: Knowledge, terms: Sequence[Term], budget: int = BUDGET) -
     except TooLarge:
         from butfor.engine.envelope import envelope
 
-        return _by_estimands(knowledge, terms) or Measurement(*envelope(knowledge, terms))
+        if identified := _by_estimands(knowledge, terms):
+            return identified
+        low, high = envelope(knowledge, terms)
+        return Measurement(low, high, TIE * high if len(terms) == 1 else TIE)
 
 
 def _with_unknowns(knowledge: Knowledge, terms: Sequence[Term], budget: int) -> Measurement:
@@ -204,7 +207,7 @@ def _by_estimands(knowledge: Knowledge, terms: Sequence[Term]) -> Measurement | 
             total += weight * estimand.work_out(lookup).value
         except Unworkable:
             return None
-    return Measurement(total, total)
+    return Measurement(total, total, TIE * total if len(terms) == 1 else TIE)
 
 
 def fixed_value(knowledge: Knowledge, probability: Probability) -> float | None:
