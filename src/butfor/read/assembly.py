@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 from typing import Literal
 
@@ -12,7 +12,7 @@ from butfor.errors import ModelError
 from butfor.model.events import Setting
 from butfor.model.graph import CycleError, Graph
 from butfor.model.model import Model
-from butfor.model.notation import write_statement
+from butfor.model.notation import write_setting, write_statement
 from butfor.model.query import Probability, Query
 from butfor.model.reading import Reading, Remark, Span
 from butfor.model.statements import (
@@ -29,6 +29,7 @@ from butfor.read.draft import Draft, Unreadable
 from butfor.read.edges import stated_edges, suggested_edges
 from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
 from butfor.read.naming import Names, events
+from butfor.read.phrases import stems
 from butfor.read.question import Question
 from butfor.read.rules import state_rules
 from butfor.read.variables import Candidate
@@ -38,6 +39,7 @@ _RELATIONS: dict[Kind, Literal["=", "<=", ">="]] = {
     Kind.AT_LEAST: ">=",
     Kind.AT_MOST: "<=",
 }
+_ABOUT_THE_GRAPH = (Kind.ADJUSTS, Kind.BETTER, Kind.INDEPENDENT, Kind.INFLUENCES)
 _WHY_SET_ASIDE = {
     Kind.BELIEF: "someone's belief, not a fact of the story",
     Kind.TENDENCY: "says what goes together, not what causes what",
@@ -284,6 +286,8 @@ class _Assembly:
         except ModelError as error:
             raise Unreadable(self.question.span, str(error)) from error
         self._note_assumed_links()
+        if self.question.kind not in _ABOUT_THE_GRAPH:
+            self._note_bare_names(self.question)
         return query
 
     def _check_known(self, claim: Claim, told: set[str]) -> None:
@@ -303,6 +307,14 @@ class _Assembly:
             self.draft.assumptions.append(
                 f"Links not stated, but taken from the probabilities: {'; '.join(assumed)}."
             )
+
+    def _note_bare_names(self, question: Claim) -> None:
+        """An effect of "age" has a sign only once it is known which age is meant."""
+        for use in question.playing(Role.CAUSE, Role.TARGET):
+            state = stems(self.names.chosen(use))
+            if not self.names.states[use.phrase] and not stems(use.phrase) & state:
+                meant = write_setting(self.names.setting(replace(use, negated=False)))
+                self.draft.assumptions.append(f'"{" ".join(use.phrase)}" is read as {meant}.')
 
     def _explain_the_rest(self) -> None:
         draft = self.draft

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -17,6 +17,7 @@ from butfor.read.sentences import Word, split_words
 from butfor.read.tagger import SENTENCE, Frame, Mention, Part, Tagging, tag
 
 PROBABILITY_KINDS = (Kind.EQUAL, Kind.AT_LEAST, Kind.AT_MOST)
+_OTHER_BUSINESS = (*PROBABILITY_KINDS, Kind.CONFOUNDED, Kind.CASE)
 _STAND_INS = ("both", "neither")
 _GLUE = frozenset(("of", "to", "is", "was", "all", "any", "the", "a", "an"))
 _RULE_FAMILIES = ((Kind.CAUSES_ALL, Kind.CAUSES_ANY), (Kind.RULE_ALL, Kind.RULE_ANY))
@@ -100,26 +101,26 @@ def _passages(sentences: Sequence[Span]) -> Iterator[_Passage]:
 def _claims(passage: _Passage, named: Sequence[frozenset[str]]) -> Iterator[Choices]:
     frames = passage.tagging.frames
     phrases = [_with_unit(passage, mention, named) for mention in passage.tagging.mentions]
-    stance = frames[SENTENCE][0].kind
     for anchor, readings in frames.items():
         if anchor == SENTENCE and passage.own:
             yield (Claim(passage.span, Kind.PLAIN),)
-        elif anchor == SENTENCE or (anchor >= passage.own and _asserts(stance, readings[0])):
+        elif anchor == SENTENCE or (anchor >= passage.own and _asserts(frames, readings[0])):
             claims = (_claim(passage, anchor, frame, phrases) for frame in readings)
             cheapest = {replace(claim, cost=0): claim for claim in reversed(list(claims))}
             yield tuple(sorted(cheapest.values(), key=lambda claim: claim.cost))
 
 
-def _asserts(stance: Kind, frame: Frame) -> bool:
+def _asserts(frames: Mapping[int, Sequence[Frame]], frame: Frame) -> bool:
     """Nothing inside a belief is stated, and a link inside a question is only asked about."""
+    stance = frames[SENTENCE][0].kind
     if stance is Kind.BELIEF:
         return False
     if frame.kind not in EFFECT_KINDS:
         return True
     has_cause = any(part.role is Role.CAUSE for part in frame.parts)
-    return stance not in QUESTION_KINDS and (
-        has_cause or stance not in (Kind.CONFOUNDED, Kind.CASE)
-    )
+    # An effect with no cause is a slip of the tagger's, if the sentence says something else.
+    says_more = any(each[0].kind in _OTHER_BUSINESS for each in frames.values())
+    return stance not in QUESTION_KINDS and (has_cause or not says_more)
 
 
 def _with_unit(
@@ -175,14 +176,17 @@ def _claim(
 def _whole_parts(
     passage: _Passage, frame: Frame, phrases: Sequence[tuple[Phrase, bool]]
 ) -> list[tuple[Part, Phrase, bool]]:
-    """Two mentions in one role, with only "of" or "is" between them, are halves of one."""
+    """Two mentions in one role, with only "of" or "is" between them, are halves of one.
+
+    Only conditions can stand side by side with no word between, as in "big old vans".
+    """
     mentions = passage.tagging.mentions
     found: list[tuple[Part, Phrase, bool]] = []
     for part in sorted(frame.parts, key=lambda part: part.mention):
         phrase, denied = phrases[part.mention]
         if found and (last := found[-1][0]).role is part.role:
             gap = passage.words[mentions[last.mention].end : mentions[part.mention].start]
-            if gap and all(word.text in _GLUE for word in gap):
+            if (gap or part.role is not Role.GIVEN) and all(word.text in _GLUE for word in gap):
                 _, before, was_denied = found.pop()
                 part = replace(part, negated=part.negated or last.negated)
                 phrase, denied = before + phrase, denied != was_denied

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from butfor.model.events import Event, Setting
 from butfor.read.claims import Claim, Use
 from butfor.read.labels import Role
-from butfor.read.phrases import Likeness, Phrase, content, likeness
+from butfor.read.phrases import Likeness, Phrase, content, likeness, stems
 from butfor.read.variables import Candidate
 
 _LONGEST_NAME = 5
@@ -38,9 +38,9 @@ class Names:
 
     def _choose(self, group: list[Phrase]) -> Phrase:
         states = [phrase for phrase in group if self.states[phrase]] or group
-        return min(
-            states, key=lambda each: (_is_denial(each, states), -self.states[each], len(each))
-        )
+        plainest = [one for one in states if not any(stems(each) < stems(one) for each in states)]
+        states = [phrase for phrase in plainest if not _is_denial(phrase, states)] or plainest
+        return min(states, key=lambda phrase: (-self.states[phrase], len(phrase)))
 
     def chosen(self, use: Use) -> Phrase:
         """The phrase that the variable is named after."""

@@ -7,7 +7,7 @@ since a story may really contradict itself or leave a number out.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from butfor.read.claims import PROBABILITY_KINDS, Claim
 from butfor.read.edges import stated_edges
@@ -31,32 +31,35 @@ _LOOSE = 2.0
 _JOINT = 1.2
 _RAGGED = 1.5
 _NO_NUMBERS = 1.5
-_ASKED_BUT_UNKNOWN = 7.0
+_ASKED_BUT_UNKNOWN, _ASKED_BUT_UNMEASURED = 7.0, 3.0
 _RIVAL_ELSEWHERE = 4.0
 _ROUNDING = 0.011
 
-_STATING_KINDS = frozenset((*PROBABILITY_KINDS, *EFFECT_KINDS, Kind.CONFOUNDED))
-_ASKING_KINDS = frozenset((*QUESTION_KINDS, Kind.CASE, Kind.OPTION))
+_STATING_KINDS = frozenset((*PROBABILITY_KINDS, *map(Kind, EFFECT_KINDS), Kind.CONFOUNDED))
+_ASKING_KINDS = frozenset((*map(Kind, QUESTION_KINDS), Kind.CASE, Kind.OPTION))
+_PLACED_KINDS = _STATING_KINDS | _ASKING_KINDS | {Kind.PLAIN}
+_DECLARING_KINDS = (Kind.AFFECTS, Kind.ONLY_THROUGH)
+_RULE_KINDS = frozenset(kind for kind in Kind if kind >= Kind.CAUSES_ALL)
 _MAY_REPEAT = (Kind.ATE, Kind.ATT, Kind.CAUSE, Kind.PN, Kind.ASSOCIATION)
 _State = tuple[int, bool]
 _Roles = dict[Role, list[_State]]
+_Placed = Sequence[tuple[Claim, _Roles]]
 
 
 def oddness(claims: Sequence[Claim], places: Places) -> float:
-    cost = 0.0
+    cost = sum(claim.cost for claim in claims)
     placed: list[tuple[Claim, _Roles]] = []
     for claim in claims:
-        if claim.kind in _STATING_KINDS or claim.kind in _ASKING_KINDS or claim.kind is Kind.PLAIN:
+        if claim.kind in _PLACED_KINDS:
             roles: _Roles = defaultdict(list)
             for use in claim.uses:
                 if use.role is not Role.LABEL and use.phrase in places:
                     variable, state = places[use.phrase]
                     roles[use.role].append((variable, state != use.negated))
             placed.append((claim, roles))
-            cost += claim.cost + _within(claim, roles)
-        else:
-            cost += claim.cost
-    return cost + _against_graph(placed) + _in_tables(placed)
+            cost += _within(claim, roles)
+    closed = any(claim.test is Test.CLOSED for claim in claims)
+    return cost + _loose_ends(placed, closed) + _against_graph(placed, closed) + _in_tables(placed)
 
 
 def _within(claim: Claim, roles: _Roles) -> float:
@@ -81,43 +84,56 @@ def _variables(roles: _Roles, *wanted: Role) -> list[int]:
     return [variable for role in wanted or list(roles) for variable, _ in roles[role]]
 
 
-def _against_graph(placed: Sequence[tuple[Claim, _Roles]]) -> float:
-    drawn: set[tuple[int, int]] = set()
-    ruled: set[tuple[int, int]] = set()
-    declared, known, asked, measured, hidden = (set[int]() for _ in range(5))
-    conditions, targets, mentions = set[int](), set[int](), Counter[int]()
-    closed = False
-    for claim, roles in placed:
-        closed = closed or claim.test is Test.CLOSED
-        mentions.update(_variables(roles))
-        hidden.update(_variables(roles, Role.HIDDEN))
-        (known if claim.kind in _STATING_KINDS else asked).update(_variables(roles))
-        if claim.kind in PROBABILITY_KINDS:
-            measured.update(_variables(roles))
-            conditions.update(_variables(roles, Role.GIVEN))
-            targets.update(_variables(roles, Role.TARGET))
-        elif claim.kind in EFFECT_KINDS:
-            causes, through = _variables(roles, Role.CAUSE), _variables(roles, Role.THROUGH)
-            declares = claim.kind in (Kind.AFFECTS, Kind.ONLY_THROUGH)
-            for effect in _variables(roles, Role.TARGET):
-                (drawn if declares else ruled).update(
-                    stated_edges(claim.kind, causes, through, effect)
-                )
-            if declares:
-                declared.update(_variables(roles))
-    cost = _UNDRAWN_EDGE * len(ruled - drawn) * bool(drawn) * closed + _ASKED_BUT_UNKNOWN * len(
-        asked - known
-    )
+def _named(placed: _Placed, kinds: Collection[Kind], *roles: Role) -> set[int]:
+    """The variables that claims of these kinds have in these roles, or in any."""
+    return {
+        variable
+        for claim, played in placed
+        if claim.kind in kinds
+        for variable in _variables(played, *roles)
+    }
+
+
+def _loose_ends(placed: _Placed, closed: bool) -> float:
+    """Variables that turn up in one part of the story, and not where they would be expected."""
+    known, declared = _named(placed, _STATING_KINDS), _named(placed, _DECLARING_KINDS)
+    measured, ruled = _named(placed, PROBABILITY_KINDS), _named(placed, _RULE_KINDS)
+    conditions = _named(placed, PROBABILITY_KINDS, Role.GIVEN)
+    hidden = _named(placed, _PLACED_KINDS, Role.HIDDEN)
+    mentions = Counter(variable for _, roles in placed for variable in _variables(roles))
+    cost = _ASKED_BUT_UNKNOWN * len((_named(placed, _ASKING_KINDS) | hidden) - known)
     cost += _LOOSE * sum(mentions[variable] == 1 for variable in conditions)
-    cost += _NO_TABLE * len((conditions - targets) - hidden)
+    cost += _NO_TABLE * len(conditions - _named(placed, PROBABILITY_KINDS, Role.TARGET) - hidden)
     cost += _HIDDEN_BUT_MEASURED * len(hidden & measured)
     if declared:
         cost += (_UNDECLARED_WHEN_CLOSED if closed else _UNDECLARED) * len(known - declared)
     if measured and not closed:
         cost += _NO_NUMBERS * len(known - measured - hidden)
+    if measured or ruled:
+        asked = _named(placed, _ASKING_KINDS, Role.TARGET, Role.CAUSE, Role.GIVEN, Role.HAD)
+        cost += _ASKED_BUT_UNMEASURED * len(asked & known - measured - ruled)
+    return cost
 
+
+def _edges(placed: _Placed, kinds: Collection[Kind]) -> set[tuple[int, int]]:
+    return {
+        edge
+        for claim, roles in placed
+        if claim.kind in kinds
+        for effect in _variables(roles, Role.TARGET)
+        for edge in stated_edges(
+            claim.kind, _variables(roles, Role.CAUSE), _variables(roles, Role.THROUGH), effect
+        )
+    }
+
+
+def _against_graph(placed: _Placed, closed: bool) -> float:
+    """Cycles, and conditions or causes that do not lie above their targets."""
+    drawn, ruled = _edges(placed, _DECLARING_KINDS), _edges(placed, _RULE_KINDS)
     below = _descendants(drawn | ruled)
-    cost += _CYCLE * any(variable in reach for variable, reach in below.items())
+    cost = _CYCLE * any(variable in reach for variable, reach in below.items())
+    if closed and drawn:
+        cost += _UNDRAWN_EDGE * len(ruled - drawn)
     directions = {
         (source, target)
         for claim, roles in placed
@@ -143,7 +159,7 @@ def _descendants(edges: set[tuple[int, int]]) -> dict[int, set[int]]:
     return below
 
 
-def _in_tables(placed: Sequence[tuple[Claim, _Roles]]) -> float:
+def _in_tables(placed: _Placed) -> float:
     cost = 0.0
     tables: dict[tuple[object, frozenset[int]], dict[frozenset[_State], float]] = defaultdict(dict)
     for claim, roles in placed:

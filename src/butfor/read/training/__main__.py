@@ -25,8 +25,8 @@ _SAVE_EVERY = 250_000
 
 def retrain(
     out: Annotated[Path, typer.Option(help="Folder for the weights.")] = DATA,
-    pieces: Annotated[int, typer.Option(min=0, help="Word pieces for the tagger.")] = 3_600_000,
-    pairs: Annotated[int, typer.Option(min=0, help="Phrase pairs for the scorer.")] = 120_000,
+    pieces: Annotated[int, typer.Option(min=0, help="Word pieces for the tagger.")] = 5_000_000,
+    pairs: Annotated[int, typer.Option(min=0, help="Phrase pairs for the scorer.")] = 100_000,
     seed: int = 0,
     resume: Annotated[
         Path | None, typer.Option(help="Go on from the tagger in this folder.")
