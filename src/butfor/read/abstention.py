@@ -18,9 +18,9 @@ from butfor.read.phrases import FUNCTION_WORDS, Phrase, stem, stems
 from butfor.read.sentences import split_words
 from butfor.read.variables import WIDEST_MARGIN, Candidate
 
-_MARGIN = 1.2
-_MOST_RIVALS = 6
-_NEAR_TIE = 0.4
+# How much costlier a rival reading may be, in log-odds, and still raise a doubt.
+_NEAR_TIE, _MARGIN = 0.4, 1.2
+_MOST_CANDIDATES, _MOST_RIVALS = 40, 6
 _TOLERANCE = 1e-6
 _HIDDEN_CAUSE = re.compile(
     r"\b(?:hidden|latent|un(?:observed|measured|known|recorded|seen))(?: \w+)? "
@@ -47,12 +47,14 @@ def doubts(
         yield from _loose_conditions(best)
     if suspect:
         yield from _ragged_tables(best, answer)
-    for candidate in candidates[1 : 1 + _MOST_RIVALS]:
-        if candidate.cost > (WIDEST_MARGIN * 0.6 if suspect else _MARGIN):
+    seen = {(best.reading.model, best.reading.query)}
+    for candidate in candidates[1:_MOST_CANDIDATES]:
+        if candidate.cost > (WIDEST_MARGIN if suspect else _MARGIN) or len(seen) > _MOST_RIVALS:
             break
         rival = assemble(candidate)
-        if (rival.reading.model, rival.reading.query) == (best.reading.model, best.reading.query):
+        if (rival.reading.model, rival.reading.query) in seen:
             continue
+        seen.add((rival.reading.model, rival.reading.query))
         other = solve(rival)
         if other is None or _agree(answer, other):
             continue
@@ -183,9 +185,13 @@ def _difference(best: Candidate, rival: Candidate) -> Remark:
         return state == other_state if variable == other_variable else None
 
     spans = {use.phrase: claim.span for claim in reversed(best.claims) for use in claim.uses}
-    for one, other in combinations(best.places, 2):
-        if relation(best, one, other) != relation(rival, one, other):
-            span = spans.get(other) or spans.get(one) or best.claims[-1].span
-            pair = f'"{" ".join(one)}" and "{" ".join(other)}"'
-            return Remark(span, f"the answer depends on whether {pair} mean the same thing")
-    raise AssertionError("two candidates are the same")
+    states = {use.phrase for claim in best.claims if claim.names_states for use in claim.uses}
+    parted = [
+        pair
+        for pair in combinations(best.places, 2)
+        if relation(best, *pair) != relation(rival, *pair)
+    ]
+    one, other = max(parted, key=lambda pair: len(states.intersection(pair)))
+    span = spans.get(other) or spans.get(one) or best.claims[-1].span
+    pair = f'"{" ".join(one)}" and "{" ".join(other)}"'
+    return Remark(span, f"the answer depends on whether {pair} mean the same thing")

@@ -89,13 +89,15 @@ def _locate(name: str) -> Path:
 
 
 def _download(name: str) -> str:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     # The hub logs every retry, which would bury the one message that matters.
     log = logging.getLogger("huggingface_hub")
     level = log.level
     log.setLevel(logging.ERROR)
     try:
+        # With no network this fails at once, where the download would retry for half a minute.
+        get_hf_file_metadata(hf_hub_url(REPOSITORY, name, revision=REVISION))
         return str(hf_hub_download(REPOSITORY, name, revision=REVISION))
     except Exception as error:  # Its errors come from whichever HTTP library it has.
         raise InputError(

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from butfor.model.reading import Span
 from butfor.model.statements import Number
-from butfor.read.hints import story_hints
+from butfor.read.hints import Usage
 from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
 from butfor.read.numbers import Form, counted
 from butfor.read.phrases import Phrase, leaning, stem, stems, to_phrase
@@ -86,9 +86,10 @@ def find_claims(sentences: Sequence[Span]) -> list[Choices]:
 def _passages(sentences: Sequence[Span]) -> Iterator[_Passage]:
     before: _Passage | None = None
     split = [split_words(span.text) for span in sentences]
-    for span, words, hints in zip(sentences, split, story_hints(split), strict=True):
+    usage = Usage(split)
+    for span, words in zip(sentences, split, strict=True):
         written = [span.text[word.start : word.end] for word in words]
-        alone = _Passage(span, words, written, tag(words, hints))
+        alone = _Passage(span, words, written, tag(words, usage.hints(words)))
         leans = any(frames[0].kind is Kind.ELLIPTIC for frames in alone.tagging.frames.values())
         if leans and before:
             joined = before.words + words

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from butfor.read.labels import Tag
 from butfor.read.phrases import stem, to_phrase
@@ -11,40 +11,60 @@ from butfor.read.sentences import Word
 from butfor.read.tagger import Hints, tag
 
 _STARTS = (Tag.FIRST, Tag.EFFECT)
+_Words = tuple[str, ...]
 
 
-def story_hints(sentences: Sequence[Sequence[Word]]) -> list[Hints]:
-    """In "salted roads freeze", other sentences show that roads are the thing counted."""
-    as_unit, in_mention, as_name = Counter[str](), Counter[str](), Counter[str]()
-    denied_names: set[str] = set()
-    for words in sentences:
-        tagging = tag(words)
-        as_unit.update(words[at].text for at in tagging.units)
-        for mention in tagging.mentions:
-            written = [word.text for word in words[mention.start : mention.end]]
-            in_mention.update(written)
-            phrase, denied = to_phrase(written)
-            if len(phrase) == 1:
-                as_name[stem(phrase[0])] += 1
-                denied_names.update([stem(phrase[0])] * denied)
-    units = {word for word, count in as_unit.items() if count >= in_mention[word]}
-    names = {name for name, count in as_name.items() if count > 1} - set(map(stem, units))
-    # Where there are non-members, members are not all that is counted.
-    names |= denied_names
-    units = {word for word in units if stem(word) not in as_name}
+class Usage:
+    """How the tagger takes each word of a story, when it sees one sentence at a time."""
 
-    def hints(words: Sequence[Word]) -> Hints:
-        found: list[tuple[int, tuple[Tag, ...]]] = []
-        for at, word in enumerate(words):
-            if word.text in units:
-                found.append((at, (Tag.UNIT,)))
-            elif _is_name(word.text, names) and not word.figure:
-                starts_anew = at > 0 and _is_name(words[at - 1].text, names)
-                found.append((at, _STARTS if starts_anew else (*_STARTS, Tag.INSIDE)))
-        return tuple(found)
+    def __init__(self, sentences: Sequence[Sequence[Word]]) -> None:
+        texts = [tuple(word.text for word in words) for words in sentences]
+        as_unit, as_mention = Counter[str](), Counter[_Words]()
+        for text, words in zip(texts, sentences, strict=True):
+            tagging = tag(words)
+            as_unit.update(text[at] for at in tagging.units)
+            as_mention.update(text[each.start : each.end] for each in tagging.mentions)
+        in_mention = Counter(word for mention in as_mention.elements() for word in mention)
+        single = [each for each in map(to_phrase, as_mention.elements()) if len(each[0]) == 1]
+        as_name = Counter(stem(phrase[0]) for phrase, _ in single)
 
-    return list(map(hints, sentences))
+        units = {word for word, count in as_unit.items() if count >= in_mention[word]}
+        self._names = {name for name, count in as_name.items() if count > 1} - {*map(stem, units)}
+        # Where there are non-members, members are not all that is counted.
+        self._names |= {stem(phrase[0]) for phrase, denied in single if denied}
+        self._units = {word for word in units if stem(word) not in as_name}
+        self._wholes = sorted(
+            (
+                mention
+                for mention, count in as_mention.items()
+                if len(mention) > 1
+                and 2 * count > sum(1 for text in texts for _ in _occurrences(mention, text))
+            ),
+            key=len,
+        )
+
+    def hints(self, words: Sequence[Word]) -> Hints:
+        """In "salted roads freeze", other sentences show that roads are the thing counted."""
+        text = tuple(word.text for word in words)
+        found: dict[int, tuple[Tag, ...]] = {}
+        for at, word in enumerate(text):
+            if word in self._units:
+                found[at] = (Tag.UNIT,)
+            elif self._is_name(word) and not words[at].figure:
+                starts_anew = at > 0 and self._is_name(text[at - 1])
+                found[at] = _STARTS if starts_anew else (*_STARTS, Tag.INSIDE)
+        for mention in self._wholes:
+            for start in _occurrences(mention, text):
+                found.setdefault(start, (*_STARTS, Tag.INSIDE))
+                found |= dict.fromkeys(range(start + 1, start + len(mention)), (Tag.INSIDE,))
+        return tuple(sorted(found.items()))
+
+    def _is_name(self, word: str) -> bool:
+        denials = ("", "un", "non-", "non")
+        return any(stem(word.removeprefix(denial)) in self._names for denial in denials)
 
 
-def _is_name(word: str, names: set[str]) -> bool:
-    return any(stem(word.removeprefix(prefix)) in names for prefix in ("", "un", "non-", "non"))
+def _occurrences(part: _Words, whole: _Words) -> Iterator[int]:
+    return (
+        at for at, word in enumerate(whole) if word == part[0] and whole[at:][: len(part)] == part
+    )

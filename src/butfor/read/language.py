@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import re
 
-from butfor.read.phrases import FUNCTION_WORDS
-
-# Common English words, less those that are as common in another language of the same alphabet.
-_ENGLISH = (
-    FUNCTION_WORDS | {"what", "how", "given", "probability", "chance", "cause", "causes"}
-) - {
-    *("a", "i", "no", "do", "to", "by", "am", "as", "at", "an", "is", "was", "of", "we", "he"),
-    *("for", "her", "my", "or", "has", "had", "be", "will", "all", "but", "chance", "cause"),
-}
+# Common in English stories about causes, and rare in other languages of the same alphabet.
+_ENGLISH = re.compile(
+    r"the|that|this|these|those|it|its|they|their|she|you|our|there|are|were|been|have|does|did"
+    r"|would|not|and|with|without|from|who|which|what|how|when|if|whether|than|then|given|true"
+    r"|probability|likely|share|causes|affects?|influences|effects?|leads?|makes?|depends?"
+)
 _FEWEST_WORDS = 4
-_LEAST_SHARE = 0.05
+_LEAST_SHARE = 0.06
 
 
 def looks_english(text: str) -> bool:
@@ -22,6 +19,5 @@ def looks_english(text: str) -> bool:
     if sum(letter.isascii() for letter in letters) < 0.8 * len(letters):
         return False
     words = re.findall(r"[^\W\d_]+", text.lower())
-    return len(words) < _FEWEST_WORDS or sum(
-        word in _ENGLISH for word in words
-    ) >= _LEAST_SHARE * len(words)
+    known = sum(bool(_ENGLISH.fullmatch(word)) for word in words)
+    return len(words) < _FEWEST_WORDS or known >= _LEAST_SHARE * len(words)

@@ -21,6 +21,7 @@ MOST_CHARACTERS = 50_000
 MOST_SENTENCES = 400
 MOST_WORDS_IN_A_SENTENCE = 120
 MOST_PHRASES = 80
+_LONGEST_SENTENCE = 2000
 
 
 def answer_story(text: str) -> Answer:
@@ -67,9 +68,13 @@ def _beyond_reading(text: str, sentences: list[Span]) -> Remark | None:
         return Remark(
             sentences[0], "the story does not seem to be in English, the only language read"
         )
+    limit = f"{MOST_WORDS_IN_A_SENTENCE} words and {_LONGEST_SENTENCE:,} characters"
     for span in sentences:
-        if len(split_words(span.text)) > MOST_WORDS_IN_A_SENTENCE:
-            return Remark(span, f"it has more than {MOST_WORDS_IN_A_SENTENCE} words; split it up")
+        if (
+            len(span.text) > _LONGEST_SENTENCE
+            or len(split_words(span.text)) > MOST_WORDS_IN_A_SENTENCE
+        ):
+            return Remark(span, f"it is too long; split it into parts of under {limit}")
     return None
 
 

@@ -15,7 +15,7 @@ from butfor.read.phrases import Phrase
 from butfor.read.plausibility import Places, oddness
 from butfor.read.wording import Group, Wording
 
-WIDEST_MARGIN = 5.0
+WIDEST_MARGIN = 3.0
 """Readings that cost more than this over the best are never considered again."""
 
 _MOST_TRIALS = 20_000
