@@ -337,3 +337,22 @@ def test_posteriors_on_one_larger_network_match_its_joint_table(seed):
 def test_the_examples_in_the_manual_run_as_printed():
     page = Path(__file__).parents[2] / "docs" / "answers.md"
     assert not doctest.testfile(str(page), module_relative=False, encoding="utf-8").failed
+
+
+@pytest.mark.parametrize(
+    ("mechanism", "chance"),
+    [
+        ("1e-13*a > 0", 0.5),
+        ("1e-13*a + b > 1", 0.25),
+        ("1e20*a + b > 1e20", 0.25),
+        ("0.1*a + 0.2*b > 0.3", 0),
+        ("a/3 + 2*b/3 = 1", 0.25),
+        ("(0.1 if a else 0.7) + 0.2*b = 0.3", 0.25),
+        ("a + normal(0.5, 0) > 1", 0.5),
+    ],
+)
+def test_sums_in_mechanisms_are_exact(mechanism, chance, tmp_path):
+    model = parse_model(f"P(a) = 0.5\nP(b) = 0.5\nz = {mechanism}")
+    model.save(tmp_path / "sum.bif")
+    for each in (model, butfor.load(tmp_path / "sum.bif")):
+        assert butfor.solve(each, "P(z)").value == chance

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from math import prod
 from typing import TYPE_CHECKING, Any
 
@@ -41,6 +41,15 @@ def tabulate(
     return piece.inputs, outcomes
 
 
+def _exact(number: float) -> NDArray[np.object_]:
+    """A Python integer or fraction, so that sums neither round nor overflow."""
+    if abs(number) < 1e15 and number == int(number):
+        return np.array(int(number), dtype=object)
+    from butfor.model.evaluation import rational  # `fractions` is slow to import.
+
+    return np.array(rational(number), dtype=object)
+
+
 @dataclass(frozen=True)
 class _Tabulator:
     network: Network
@@ -53,8 +62,10 @@ class _Tabulator:
                 return _Piece((variable,), np.array(self.network.states[variable]))
             case e.Is(name, state):
                 return self._apply(lambda values: values == state, self.piece(e.Variable(name)))
-            case e.Constant(value):
-                return _Piece((), np.array(value))
+            case e.Constant(value) | e.Normal(value, _):
+                return _Piece(
+                    (), np.array(value) if isinstance(value, bool | str) else _exact(value)
+                )
             case e.Not(operand):
                 return self._apply(np.logical_not, self.piece(operand))
             case e.And(operands):
@@ -64,16 +75,15 @@ class _Tabulator:
             case e.Compare(left, relation, right):
                 return self._apply(OPERATORS[relation], self.piece(left), self.piece(right))
             case e.Sum(terms):
-                pieces = [(weight, self.piece(term)) for weight, term in terms]
-                scaled = [_Piece(piece.inputs, weight * piece.values) for weight, piece in pieces]
-                # Rounded, so that 0.1 + 0.2 is not more than 0.3.
-                return self._fold(
-                    lambda a, b: np.round(a + b, 12), [_Piece((), np.array(0)), *scaled]
-                )
+                scaled = [
+                    self._apply(
+                        partial(np.multiply, _exact(weight), dtype=object), self.piece(term)
+                    )
+                    for weight, term in terms
+                ]
+                return self._fold(partial(np.add, dtype=object), [_Piece((), _exact(0)), *scaled])
             case e.IfElse(then, condition, otherwise):
                 return self._apply(np.where, *map(self.piece, (condition, then, otherwise)))
-            case e.Normal():
-                raise AssertionError("noise is not tabulated")
 
     def _fold(self, function: Callable[..., Any], pieces: list[_Piece]) -> _Piece:
         return reduce(lambda left, right: self._apply(function, left, right), pieces)

@@ -12,10 +12,10 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import TypeAlias
 
-from butfor.engine.actual.encoding import Value
 from butfor.engine.actual.mechanics import Mechanics
 from butfor.engine.sampling_error import reconciled
 from butfor.errors import InputError, LimitError
+from butfor.model.evaluation import Value, evaluate
 from butfor.model.events import Event, Setting, State
 from butfor.model.formats.table import Table
 from butfor.model.mechanisms import has_noise
@@ -62,7 +62,7 @@ def _cases(model: Model, mechanics: Mechanics, table: Table, decided: Sequence[s
         world: dict[str, Value] = {**case}
         for name in decided:
             if all(source in world for source in mechanics.inputs[name]):
-                value = mechanics.natural(name, world)
+                value = evaluate(model.mechanisms[name], world)
                 if world.setdefault(name, value) != value:
                     mechanism = write_statement(Mechanism(name, model.mechanisms[name]))
                     raise InputError(

@@ -7,10 +7,11 @@ from contextlib import suppress
 from itertools import pairwise
 
 from butfor.engine.actual.circuit import FALSE, TRUE, Bit, Circuit
-from butfor.engine.actual.encoding import Cases, Encoder, Value, exactly
+from butfor.engine.actual.encoding import Cases, Encoder
 from butfor.engine.actual.mechanics import Mechanics
 from butfor.engine.actual.sat import Budget, OutOfBudget, Solver
 from butfor.engine.actual.symmetry import interchangeable
+from butfor.model.evaluation import Value, exactly
 from butfor.model.events import Setting
 from butfor.model.model import Model
 from butfor.model.statements import Actual, Mechanism, Statement

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from functools import lru_cache
-from math import isclose, lcm
+from math import lcm
 from typing import TypeAlias
 
 from butfor.engine.actual.circuit import FALSE, TRUE, Bit, Circuit
 from butfor.errors import LimitError
-from butfor.model.events import OPERATORS, Event, Setting, State
+from butfor.model.evaluation import Value, exactly, rational
+from butfor.model.events import OPERATORS, Event, Setting
 from butfor.model.expressions import (
     And,
     Compare,
@@ -26,22 +26,10 @@ from butfor.model.expressions import (
     Variable,
 )
 
-Value: TypeAlias = State | Fraction
 Cases: TypeAlias = Mapping[Value, Bit]
 """For each value that something can take, the bit that says it does. Exactly one holds."""
 
 MOST_VALUES = 256
-
-
-def exactly(value: Value | float) -> Value:
-    return value if isinstance(value, bool | str | Fraction) else _rational(value)
-
-
-@lru_cache(maxsize=1024)
-def _rational(number: float) -> Fraction:
-    """A number as it was written, so that 0.1 + 0.2 is 0.3 and three thirds are 1."""
-    simple = Fraction(number).limit_denominator(10**6)
-    return simple if isclose(simple, number, rel_tol=1e-15) else Fraction(repr(number))
 
 
 def as_setting(name: str, value: Value) -> Setting:
@@ -138,7 +126,7 @@ class Encoder:
                 return [
                     weighted
                     for weight, term in terms
-                    for weighted in self._terms(term, factor * _rational(weight))
+                    for weighted in self._terms(term, factor * rational(weight))
                 ]
             case IfElse():
                 return [
@@ -155,7 +143,7 @@ class Encoder:
         for weight, term in expression.terms:
             cases = self.cases(term)
             totals = self._gather(
-                (Fraction(total) + _rational(weight) * Fraction(value), self._circuit.all(a, b))
+                (Fraction(total) + rational(weight) * Fraction(value), self._circuit.all(a, b))
                 for total, a in totals.items()
                 for value, b in cases.items()
             )

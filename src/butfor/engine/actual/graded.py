@@ -11,13 +11,14 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import product
 from typing import TypeAlias
 
-from butfor.engine.actual.encoding import Value, as_setting, exactly
+from butfor.engine.actual.encoding import as_setting
 from butfor.engine.actual.judgement import Judge, Score, listed
 from butfor.engine.actual.mechanics import Mechanics
 from butfor.engine.intervals import Interval, NoValue, mean_range, write_interval
 from butfor.engine.terms import opposite
 from butfor.errors import LimitError, ModelError
 from butfor.model.answer import Answer, Status
+from butfor.model.evaluation import Value, exactly
 from butfor.model.events import Event, Setting
 from butfor.model.model import Model
 from butfor.model.notation import write_event, write_query, write_setting

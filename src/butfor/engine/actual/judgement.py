@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
-from butfor.engine.actual.encoding import Value, as_setting, exactly, satisfies
+from butfor.engine.actual.encoding import as_setting, satisfies
 from butfor.engine.actual.mechanics import Mechanics
 from butfor.engine.actual.sat import Budget
 from butfor.engine.actual.search import Finding, Witness, find_cause
+from butfor.model.evaluation import Value, evaluate, exactly
 from butfor.model.events import Event, Setting
 from butfor.model.model import Model
 from butfor.model.notation import write_event, write_setting
@@ -176,7 +177,7 @@ class Judge:
         frozen = [
             name
             for name in mechanics.values
-            if name not in held and mechanics.natural(name, world) != world[name]
+            if name not in held and evaluate(mechanics.mechanisms[name], world) != world[name]
         ]
         for name in frozen[: 200_000 // len(world)]:
             rest = [other for other in frozen if other != name]

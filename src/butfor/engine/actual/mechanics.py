@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from butfor.engine.actual.circuit import TRUE, Circuit
-from butfor.engine.actual.encoding import Cases, Encoder, Value
+from butfor.engine.actual.encoding import Cases, Encoder
+from butfor.model.evaluation import Value
 from butfor.model.expressions import Expression
 from butfor.model.mechanisms import has_noise, inputs
 from butfor.model.model import Model
@@ -88,12 +89,6 @@ class Mechanics:
             name: next(value for value in self.values[name] if cases.get(value) == TRUE)
             for name, cases in world.items()
         }
-
-    def natural(self, name: str, world: Mapping[str, Value]) -> Value:
-        """What the variable's mechanism gives in a world."""
-        sources = {source: {world[source]: TRUE} for source in self.inputs[name]}
-        cases = Encoder(Circuit(), sources).cases(self.mechanisms[name])
-        return next(value for value, bit in cases.items() if bit == TRUE)
 
 
 def _range(expression: Expression, sources: Mapping[str, tuple[Value, ...]]) -> tuple[Value, ...]:

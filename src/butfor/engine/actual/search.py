@@ -17,10 +17,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from butfor.engine.actual.circuit import FALSE, TRUE, Bit, Circuit
-from butfor.engine.actual.encoding import Cases, Encoder, Value
+from butfor.engine.actual.encoding import Cases, Encoder
 from butfor.engine.actual.mechanics import Mechanics
 from butfor.engine.actual.sat import Budget, OutOfBudget, Solver
 from butfor.engine.actual.symmetry import interchangeable
+from butfor.model.evaluation import Value
 from butfor.model.events import Event
 
 

@@ -8,7 +8,6 @@ from functools import cache
 
 from butfor.engine.actual import graded
 from butfor.engine.actual.completions import completions, find_clash
-from butfor.engine.actual.encoding import Value
 from butfor.engine.actual.judgement import Judge, Score, listed
 from butfor.engine.actual.mechanics import Mechanics
 from butfor.engine.actual.sat import Budget, OutOfBudget
@@ -19,6 +18,7 @@ from butfor.engine.intervals import Interval, NoValue, answer_within, total
 from butfor.engine.terms import measured, summands
 from butfor.errors import LimitError, ModelError
 from butfor.model.answer import Answer, Status, Verdict
+from butfor.model.evaluation import Value
 from butfor.model.model import Model
 from butfor.model.notation import write_query, write_statement
 from butfor.model.query import ActualCause, Comparison, Quantity

@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Mapping
 
-from butfor.engine.actual.encoding import Value
 from butfor.engine.actual.mechanics import Mechanics
+from butfor.model.evaluation import Value
 from butfor.model.expressions import And, Expression, Is, Not, Or, Sum, Variable
 from butfor.model.mechanisms import operands
 

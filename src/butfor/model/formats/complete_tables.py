@@ -3,26 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from itertools import product
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from butfor.errors import InputError, LimitError
+from butfor.model.evaluation import evaluate
 from butfor.model.events import OPERATORS, Event, State
-from butfor.model.expressions import (
-    And,
-    Compare,
-    Constant,
-    Expression,
-    IfElse,
-    Is,
-    Normal,
-    Not,
-    Or,
-    Sum,
-    Variable,
-)
 from butfor.model.formats.network import MAX_ENTRIES
+from butfor.model.mechanisms import has_noise
 from butfor.model.model import Model
 from butfor.model.notation import write_query, write_statement
 from butfor.model.query import Probability
@@ -38,6 +26,8 @@ def complete_tables(model: Model) -> dict[str, dict[Condition, list[float]]]:
         raise _refusal("it has an unobserved common cause, {} <-> {}".format(*graph.confounded[0]))
     if untabled := model.continuous | model.stateless:
         raise _refusal(f"{min(untabled)} has no list of states")
+    if any(map(has_noise, model.mechanisms.values())):
+        raise _refusal("a mechanism has Gaussian noise")
     families = ((name, *parents) for name, parents in graph.parents.items())
     if sum(math.prod(len(model.states(v)) for v in family) for family in families) > MAX_ENTRIES:
         raise LimitError(f"the model's tables pass {MAX_ENTRIES:,} entries")
@@ -88,7 +78,7 @@ def _row(model: Model, name: str, condition: Condition, stated: dict[State, Numb
     states = model.states(name)
     parents = dict(zip(model.graph.parents[name], condition, strict=True))
     if name in model.mechanisms:
-        result = _evaluate(model.mechanisms[name], parents)
+        result = evaluate(model.mechanisms[name], parents)
         return [float(state == result) for state in states]
 
     def entry(state: State) -> str:
@@ -105,31 +95,6 @@ def _row(model: Model, name: str, condition: Condition, stated: dict[State, Numb
     row = [stated[state].value if state in stated else max(round(rest, 15), 0) for state in states]
     total = math.fsum(row)
     return row if abs(total - 1) <= 1e-12 else [value / total for value in row]
-
-
-def _evaluate(expression: Expression, values: Mapping[str, State]) -> Any:
-    match expression:
-        case Variable(name):
-            return values[name]
-        case Is(name, state):
-            return values[name] == state
-        case Constant(value):
-            return value
-        case Not(operand):
-            return not _evaluate(operand, values)
-        case And(parts):
-            return all(_evaluate(part, values) for part in parts)
-        case Or(parts):
-            return any(_evaluate(part, values) for part in parts)
-        case Compare(left, relation, right):
-            return OPERATORS[relation](_evaluate(left, values), _evaluate(right, values))
-        case Sum(terms):
-            # Rounded, so that 0.1*a + 0.2*b can equal 0.3.
-            return round(sum(weight * _evaluate(term, values) for weight, term in terms), 12)
-        case IfElse(then, condition, otherwise):
-            return _evaluate(then if _evaluate(condition, values) else otherwise, values)
-        case Normal():
-            raise _refusal("a mechanism has Gaussian noise")
 
 
 def _refusal(reason: str) -> InputError:
