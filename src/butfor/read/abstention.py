@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 
@@ -13,7 +13,7 @@ from butfor.model.reading import Remark, Span
 from butfor.model.statements import Edge, Stated
 from butfor.read.assembly import Assembled, assemble
 from butfor.read.claims import PROBABILITY_KINDS, Claim
-from butfor.read.labels import Kind
+from butfor.read.labels import Kind, Test
 from butfor.read.phrases import FUNCTION_WORDS, Phrase, stem, stems
 from butfor.read.sentences import split_words
 from butfor.read.variables import WIDEST_MARGIN, Candidate
@@ -41,6 +41,7 @@ def doubts(
     suspect = answer.status is not Status.EXACT
     yield from _words_passed_over(candidates[0], best, suspect)
     yield from _hidden_causes_passed_over(best)
+    yield from _unconnected(candidates[0], best)
     if answer.status is Status.BOUNDED:
         yield from best.unusable
         yield from _numbers_left_over(best)
@@ -115,6 +116,19 @@ def _hidden_causes_passed_over(best: Assembled) -> Iterator[Remark]:
             )
 
 
+def _unconnected(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
+    """The graph would make such variables independent, which silence is no ground for."""
+    components, question = best.reading.model.graph.components, best.reading.question
+    if len(components) > 1 and question and not any(map(_says_unrelated, candidate.claims)):
+        one, other = (min(component) for component in components[:2])
+        yield Remark(question, f"nothing was found on how {one} and {other} are related")
+
+
+def _says_unrelated(claim: Claim) -> bool:
+    denies = claim.kind in (Kind.UNRELATED, Kind.NO_EFFECT) or claim.test is Test.CLOSED
+    return denies or "independent" in claim.span.text.lower()
+
+
 def _numbers_left_over(best: Assembled) -> Iterator[Remark]:
     """A number that was not understood must not pass for a missing one."""
     known = _stems(best.used)
@@ -162,14 +176,22 @@ def _ragged_tables(best: Assembled, answer: Answer) -> Iterator[Remark]:
 
 
 def _loose_conditions(best: Assembled) -> Iterator[Remark]:
-    """A condition that is named once and never explained may be no variable at all."""
-    for source in best.reading.sources:
+    """A condition that is never denied, measured or linked may be no variable at all."""
+    model, sources = best.reading.model, best.reading.sources
+    given = {event for stated in model.stated for event in stated.probability.given}
+    states = Counter(event.variable for event in given)
+    explained = {event.variable for stated in model.stated for event in stated.probability.events}
+    explained |= {
+        name
+        for source in sources
+        if isinstance(source.statement, Edge) and not source.assumed
+        for name in (source.statement.cause, source.statement.effect)
+    }
+    for source in sources:
         if source.assumed and isinstance(source.statement, Edge):
             name = source.statement.cause
-            if best.mentions[name] == 1:
-                yield Remark(
-                    source.span, f"its condition {name} is found nowhere else in the story"
-                )
+            if states[name] == 1 and name not in explained:
+                yield Remark(source.span, f"nothing else is said about its condition, {name}")
 
 
 def _difference(best: Candidate, rival: Candidate) -> Remark:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, permutations
@@ -27,11 +26,12 @@ from butfor.model.statements import (
 from butfor.read.claims import PROBABILITY_KINDS, Claim
 from butfor.read.draft import Draft, Unreadable
 from butfor.read.edges import stated_edges, suggested_edges
-from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
+from butfor.read.labels import EFFECT_KINDS, Kind, Role, Test
 from butfor.read.naming import Names, events
 from butfor.read.phrases import stems
 from butfor.read.question import Question
 from butfor.read.rules import state_rules
+from butfor.read.selection import bearing_on, find_question, set_aside, unusable
 from butfor.read.variables import Candidate
 
 _RELATIONS: dict[Kind, Literal["=", "<=", ">="]] = {
@@ -40,16 +40,6 @@ _RELATIONS: dict[Kind, Literal["=", "<=", ">="]] = {
     Kind.AT_MOST: "<=",
 }
 _ABOUT_THE_GRAPH = (Kind.ADJUSTS, Kind.BETTER, Kind.INDEPENDENT, Kind.INFLUENCES)
-_WHY_SET_ASIDE = {
-    Kind.BELIEF: "someone's belief, not a fact of the story",
-    Kind.TENDENCY: "says what goes together, not what causes what",
-    Kind.UNKNOWN: "says that a number is not known",
-}
-_WHY_UNUSABLE = {
-    Kind.VAGUE: "it gives a chance in words, not as a number",
-    Kind.RELATIVE: "it compares chances, and only plain probabilities are read",
-    Kind.ELLIPTIC: "it leans on another sentence, and what it refers to was not found",
-}
 
 
 @dataclass(frozen=True)
@@ -61,8 +51,6 @@ class Assembled:
     """The claims that the model and the query were made from."""
     unused: tuple[Claim, ...]
     """The claims with a possible probability that was left out."""
-    mentions: Counter[str]
-    """How many of the used claims name each variable."""
 
 
 def assemble(candidate: Candidate) -> Assembled:
@@ -81,10 +69,10 @@ class _Assembly:
     def finish(self) -> Assembled:
         draft, query = self.draft, None
         try:
-            self.question = self._find_question()
+            self.question = find_question(self.claims)
         except Unreadable as problem:
             draft.unread.append(problem.remark)
-        self.used = self._without_outsiders(self._bearing_on_question())
+        self.used = bearing_on(self.question, self.claims, self.names)
         for claim in self.used:
             try:
                 self._state(claim)
@@ -96,81 +84,23 @@ class _Assembly:
             query = self._connect_and_ask()
         except Unreadable as problem:
             draft.unread.append(problem.remark)
-        self._explain_the_rest()
         sources = tuple(sorted(draft.sources, key=lambda source: source.span.start))
         reading = Reading(
             Model(tuple(source.statement for source in sources)),
             query,
             self.question.span if self.question else None,
             sources,
-            tuple(dict.fromkeys(draft.set_aside)),
+            tuple(set_aside(self.claims, self.used)),
             tuple(dict.fromkeys(draft.unread)),
         )
         unused = tuple(each for each in self.claims if each.written and each not in self.used)
-        mentions = Counter(name for claim in self.used for name in self.names.variables(claim))
         return Assembled(
             reading,
             tuple(draft.assumptions),
-            tuple(draft.unusable),
+            (*draft.unusable, *unusable(self.claims)),
             tuple(self.used),
             unused,
-            mentions,
         )
-
-    def _find_question(self) -> Claim:
-        asked = [claim for claim in self.claims if claim.kind in QUESTION_KINDS]
-        if not asked:
-            marked = [claim.span for claim in self.claims if claim.span.text.endswith("?")]
-            if marked:
-                raise Unreadable(marked[-1], "the question was not understood")
-            raise Unreadable(self.claims[-1].span, "the story asks no question")
-        if len(asked) > 1 or asked[0].kind is Kind.SEVERAL:
-            raise Unreadable(
-                asked[-1].span, "the story asks more than one question; ask one at a time"
-            )
-        if asked[0].kind is Kind.OTHER_QUESTION:
-            raise Unreadable(asked[0].span, "this is not a kind of question that the reader knows")
-        return asked[0]
-
-    def _bearing_on_question(self) -> list[Claim]:
-        """The claims that share a variable with the question, directly or through other claims."""
-        silent = (Kind.ASIDE, Kind.THRESHOLD, Kind.TOTAL, *_WHY_SET_ASIDE, *_WHY_UNUSABLE)
-        claims = [claim for claim in self.claims if claim.kind not in silent]
-        claims = [claim for claim in claims if claim.uses or claim.kind is not Kind.PLAIN]
-        if self.question is None:
-            return [claim for claim in claims if claim.kind not in QUESTION_KINDS]
-        variables = [set(self.names.variables(claim)) for claim in claims]
-        asking = (self.question.kind, Kind.CASE, Kind.OPTION)
-        reached = {
-            name
-            for claim, names in zip(claims, variables, strict=True)
-            if claim.kind in asking
-            for name in names
-        }
-        while grown := {name for names in variables if names & reached for name in names} - reached:
-            reached |= grown
-        return [
-            claim
-            for claim, names in zip(claims, variables, strict=True)
-            if names & reached or (not names and claim.kind in (*asking, *PROBABILITY_KINDS))
-        ]
-
-    def _without_outsiders(self, claims: list[Claim]) -> list[Claim]:
-        """Less a number for a group named nowhere else, where its table is full without it."""
-        variables = self.names.variables
-        mentions = Counter(name for claim in claims for name in variables(claim))
-        rows = [claim for claim in claims if claim.kind is Kind.EQUAL]
-        sizes = Counter(
-            (variables(row, Role.TARGET), frozenset(variables(row, Role.GIVEN))) for row in rows
-        )
-        full = {target for (target, given), size in sizes.items() if size >= 2 ** len(given)}
-        outsiders = [
-            row
-            for row in rows
-            if variables(row, Role.TARGET) in full
-            and any(mentions[name] == 1 for name in variables(row, Role.GIVEN))
-        ]
-        return [claim for claim in claims if claim not in outsiders]
 
     def _state(self, claim: Claim) -> None:
         names, draft = self.names, self.draft
@@ -291,11 +221,8 @@ class _Assembly:
         return query
 
     def _check_known(self, claim: Claim, told: set[str]) -> None:
-        for use in claim.uses:
-            is_label = use.role is Role.LABEL or (
-                claim.kind is Kind.BETTER and use.role is Role.VERSUS
-            )
-            if not is_label and self.names.setting(use).variable not in told:
+        for use in claim.variable_uses:
+            if self.names.setting(use).variable not in told:
                 phrase = " ".join(use.phrase)
                 raise Unreadable(
                     claim.span, f'nothing else in the story was found to be about "{phrase}"'
@@ -315,40 +242,3 @@ class _Assembly:
             if not self.names.states[use.phrase] and not stems(use.phrase) & state:
                 meant = write_setting(self.names.setting(replace(use, negated=False)))
                 self.draft.assumptions.append(f'"{" ".join(use.phrase)}" is read as {meant}.')
-
-    def _explain_the_rest(self) -> None:
-        draft = self.draft
-        accounted = {claim.span for claim in self.used}
-        for claim in self.claims:
-            if claim.kind in _WHY_UNUSABLE:
-                draft.unusable.append(Remark(claim.span, _WHY_UNUSABLE[claim.kind]))
-        by_sentence: dict[Span, list[Claim]] = defaultdict(list)
-        for claim in self.claims:
-            by_sentence[claim.span].append(claim)
-        for span, claims in by_sentence.items():
-            spare = [each for each in claims if each not in self.used]
-            if span in accounted:
-                numbers = [
-                    each for each in spare if each.written and each.kind in PROBABILITY_KINDS
-                ]
-                draft.set_aside += [
-                    Remark(span, f"its {each.written} is unrelated to the question")
-                    for each in numbers
-                ]
-            elif all(remark.span != span for remark in draft.unread) and (
-                reason := _why_set_aside(spare)
-            ):
-                draft.set_aside.append(Remark(span, reason))
-
-
-def _why_set_aside(claims: Sequence[Claim]) -> str | None:
-    for claim in claims:
-        if claim.kind in _WHY_SET_ASIDE:
-            return _WHY_SET_ASIDE[claim.kind]
-        if claim.kind in _WHY_UNUSABLE:
-            return _WHY_UNUSABLE[claim.kind]
-    if any(claim.test is Test.CLOSED or claim.kind in QUESTION_KINDS for claim in claims):
-        return None
-    if any(claim.uses and claim.kind is not Kind.ASIDE for claim in claims):
-        return "unrelated to the question"
-    return "states no probability, link or observation"

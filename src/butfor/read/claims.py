@@ -54,6 +54,12 @@ class Claim:
         """Whether its phrases stand for states ("old"), where others may be bare names ("age")."""
         return self.kind in (*PROBABILITY_KINDS, Kind.CASE) or self.kind >= Kind.CAUSES_ALL
 
+    @property
+    def variable_uses(self) -> list[Use]:
+        """Less the names of methods, which are no variables."""
+        rival = Role.VERSUS if self.kind is Kind.BETTER else Role.LABEL
+        return [use for use in self.uses if use.role not in (Role.LABEL, rival)]
+
     def playing(self, *roles: Role) -> list[Use]:
         return [use for use in self.uses if use.role in roles]
 

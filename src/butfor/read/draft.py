@@ -11,7 +11,6 @@ from butfor.model.statements import Statement
 @dataclass
 class Draft:
     sources: list[Source] = field(default_factory=list)
-    set_aside: list[Remark] = field(default_factory=list)
     unread: list[Remark] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
     unusable: list[Remark] = field(default_factory=list)

@@ -41,7 +41,9 @@ class Encoder:
         return states
 
     def words(self, pieces: Pieces) -> Floats:
-        return pieces.pooling() @ self.encode(pieces.ids[None], pieces.is_number[None])[0]
+        states = self.encode(pieces.ids[None], pieces.is_number[None])
+        words: Floats = pieces.pooling() @ states[0]
+        return words
 
     def refocus(self, words: Floats, pieces: Pieces, anchors: Sequence[int]) -> Floats:
         """A state for each word, as seen from each anchor."""

@@ -6,7 +6,7 @@ since a story may really contradict itself or leave a number out.
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from butfor.read.claims import PROBABILITY_KINDS, Claim
@@ -17,9 +17,9 @@ from butfor.read.phrases import Phrase
 Places = Mapping[Phrase, tuple[int, bool]]
 """For each phrase, its variable and which of the two states it names."""
 
-_TWICE_IN_ONE_CLAIM = 16.0
+_TWICE_IN_ONE_CLAIM, _SAID_AGAIN = 16.0, 7.0
 _MALFORMED = 6.0
-_CYCLE = 8.0
+_CYCLE = 4.0
 _UNDRAWN_EDGE = 3.0
 _UNDECLARED, _UNDECLARED_WHEN_CLOSED = 2.0, 10.0
 _AGAINST_THE_GRAPH, _ACROSS_THE_GRAPH = 2.0, 1.2
@@ -64,14 +64,15 @@ def oddness(claims: Sequence[Claim], places: Places) -> float:
 
 def _within(claim: Claim, roles: _Roles) -> float:
     """The variables of one claim differ, and a rival is usually the opposite of something."""
-    apart = [*roles[Role.TARGET], *roles[Role.CAUSE], *roles[Role.THROUGH]]
-    apart += roles[Role.HAD] + roles[Role.DO]
+    distinct = [Role.TARGET, Role.CAUSE, Role.THROUGH, Role.HAD, Role.DO]
     cost = 0.0
     if claim.kind in PROBABILITY_KINDS or not (roles[Role.HAD] or claim.kind in _MAY_REPEAT):
-        apart += roles[Role.GIVEN]
+        distinct.append(Role.GIVEN)
     elif claim.kind is Kind.SHIFT:
         opposed = {(variable, not state) for variable, state in roles[Role.GIVEN]}
         cost += _RIVAL_ELSEWHERE * opposed.isdisjoint(roles[Role.HAD])
+    apart = [state for role in distinct for state in set(roles[role])]
+    cost += _SAID_AGAIN * (sum(len(roles[role]) for role in distinct) - len(apart))
     cost += _TWICE_IN_ONE_CLAIM * (len(apart) - len({variable for variable, _ in apart}))
     for variable, state in roles[Role.VERSUS]:
         if (variable, not state) not in apart:
@@ -94,15 +95,25 @@ def _named(placed: _Placed, kinds: Collection[Kind], *roles: Role) -> set[int]:
     }
 
 
+def _one_sided_conditions(placed: _Placed) -> set[int]:
+    """Variables named only as the condition of probabilities, and always in the same state."""
+    uses = defaultdict(set)
+    for claim, roles in placed:
+        for role, states in roles.items():
+            for variable, state in states:
+                is_condition = claim.kind in PROBABILITY_KINDS and role is Role.GIVEN
+                uses[variable].add(state if is_condition else None)
+    return {variable for variable, seen in uses.items() if seen in ({True}, {False})}
+
+
 def _loose_ends(placed: _Placed, closed: bool) -> float:
     """Variables that turn up in one part of the story, and not where they would be expected."""
     known, declared = _named(placed, _STATING_KINDS), _named(placed, _DECLARING_KINDS)
     measured, ruled = _named(placed, PROBABILITY_KINDS), _named(placed, _RULE_KINDS)
     conditions = _named(placed, PROBABILITY_KINDS, Role.GIVEN)
     hidden = _named(placed, _PLACED_KINDS, Role.HIDDEN)
-    mentions = Counter(variable for _, roles in placed for variable in _variables(roles))
     cost = _ASKED_BUT_UNKNOWN * len((_named(placed, _ASKING_KINDS) | hidden) - known)
-    cost += _LOOSE * sum(mentions[variable] == 1 for variable in conditions)
+    cost += _LOOSE * len(_one_sided_conditions(placed))
     cost += _NO_TABLE * len(conditions - _named(placed, PROBABILITY_KINDS, Role.TARGET) - hidden)
     cost += _HIDDEN_BUT_MEASURED * len(hidden & measured)
     if declared:
@@ -173,6 +184,9 @@ def _in_tables(placed: _Placed) -> float:
         cost += _JOINT * (len(targets) > 1)
         if len(targets) == 1:
             subject, value = targets[0][0], value if targets[0][1] else 1 - value
+        # "Always" and "never" settle several rows at once, so they need not fit a table.
+        if value in (0, 1) and not claim.written[0].isdigit():
+            continue
         table = tables[subject, frozenset(variable for variable, _ in row)]
         cost += _CLASH * (abs(table.setdefault(row, value) - value) > _ROUNDING)
     conditioned = [subject for subject, conditions in tables if conditions]

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from butfor import engine
-from butfor.errors import ButforError, InputError, LimitError
+from butfor.errors import ButforError, InputError, LimitError, ModelError
 from butfor.model.answer import Answer, Status
 from butfor.model.model import Model
 from butfor.model.reading import Reading, Remark, Span
@@ -38,7 +38,10 @@ def answer_story(text: str) -> Answer:
     reading = best.reading
     if reading.unread or reading.query is None:
         return _unread(reading)
-    answer = engine.solve(reading.model, reading.query)
+    try:
+        answer = engine.solve(reading.model, reading.query)
+    except ModelError as error:
+        return _unread(reading, Remark(reading.question or sentences[-1], str(error)))
     if doubt := next(doubts(candidates, best, answer, _solve_rival), None):
         return _unread(reading, doubt)
     return replace(answer, reading=reading, assumptions=best.assumptions + answer.assumptions)

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from butfor.read.claims import Choices, Claim
-from butfor.read.labels import Kind, Role
 from butfor.read.phrases import Phrase
 from butfor.read.plausibility import Places, oddness
 from butfor.read.wording import Group, Wording
@@ -33,16 +32,8 @@ class Candidate:
 
 def phrases_of(anchors: Sequence[Choices]) -> list[Phrase]:
     """Every phrase that may name a variable."""
-    return list(
-        dict.fromkeys(
-            use.phrase
-            for choices in anchors
-            for claim in choices
-            for use in claim.uses
-            if use.role is not Role.LABEL
-            and not (claim.kind is Kind.BETTER and use.role is Role.VERSUS)
-        )
-    )
+    uses = (use for choices in anchors for claim in choices for use in claim.variable_uses)
+    return list(dict.fromkeys(use.phrase for use in uses))
 
 
 def find_candidates(anchors: Sequence[Choices]) -> list[Candidate]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -71,8 +73,8 @@ class Network(nn.Module):
         self, words: Tensor, present: Tensor, rows: Tensor, anchors: Tensor, offsets: Tensor
     ) -> Tensor:
         """A state for each word, as seen from each anchor. `rows` gives each anchor's sentence."""
-        states: Tensor = self.word_in(words)[rows] + self.anchor_in(words[rows, anchors])[:, None]
+        states = self.word_in(words)[rows] + self.anchor_in(words[rows, anchors])[:, None]
         states = states + self.offsets(offsets).sum(2)
         for layer in self.focus:
             states = layer(states, present[rows])
-        return states
+        return cast(Tensor, states)
