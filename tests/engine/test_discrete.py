@@ -6,9 +6,11 @@ import math
 import random
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import butfor
+from butfor.engine.elimination import contract
 from butfor.errors import LimitError
 from butfor.model.notation import parse_model, write_statement
 
@@ -356,3 +358,32 @@ def test_sums_in_mechanisms_are_exact(mechanism, chance, tmp_path):
     model.save(tmp_path / "sum.bif")
     for each in (model, butfor.load(tmp_path / "sum.bif")):
         assert butfor.solve(each, "P(z)").value == chance
+
+
+@pytest.mark.parametrize("others", [0, 20])
+@pytest.mark.parametrize("query", ["P(x | y)", "P(x, y | y)", "P(z | y)"])
+def test_evidence_too_rare_for_a_float_is_still_possible(query, others):
+    idle = "".join(f"; P(v{number}) = 0.5" for number in range(others))
+    model = f"x -> y; P(x) = 1e-300; {rows('y', 'x', [1e-300, 0])}; P(z) = 1{idle}"
+    answer = solve(model, query)
+    assert answer.value == 1
+    assert answer.steps
+
+
+@pytest.mark.parametrize("asked", ["c", "c, v0"])
+def test_long_runs_of_evidence_that_cancel_out(asked):
+    signs = [f"v{number}" for number in range(800)]
+    tables = [rows(v, "c", [0.9, 0.01] if n < 400 else [0.01, 0.9]) for n, v in enumerate(signs)]
+    model = "; ".join(["P(c) = 0.3", *(f"c -> {sign}" for sign in signs), *tables])
+    assert solve(model, f"P({asked} | {', '.join(signs)})").value == pytest.approx(0.3, abs=1e-12)
+
+
+def test_elimination_without_underflow_agrees_with_the_plain_kind():
+    random = np.random.default_rng(0)
+    scopes = [(0,), (0, 1), (2, 0), (1, 3, 2), (), (4, 3), (5, 4, 1), (6, 5), (2, 6)]
+    tables = [random.integers(0, 8, [3] * len(scope)) / 8 for scope in scopes]
+    for keep in [(), (3,), (6, 1)]:
+        plain, _ = contract(scopes, tables, keep)
+        scaled, power = contract(scopes, [table * 2.0**-200 for table in tables], keep)
+        assert plain.any()
+        assert np.ldexp(scaled, power + 200 * len(tables)) == pytest.approx(plain)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from heapq import heappop, heappush
 from itertools import chain
-from math import frexp, ldexp, prod
+from math import frexp, ldexp, log, prod
 from string import ascii_letters
 from typing import Any, NamedTuple, TypeAlias
 
@@ -32,6 +32,8 @@ _LARGE_STEP = 16_384
 _MAX_OPERANDS = 12
 _MAX_AXES = 32
 _RESCALE_AFTER = 12
+_TINY = 1e-150
+"""What underflow takes from a result above this is lost far beyond its last digit."""
 
 Scope: TypeAlias = tuple[int, ...]
 Table: TypeAlias = NDArray[Any]
@@ -61,7 +63,8 @@ def contract(
     """
     shapes = tuple([table.shape for table in tables])
     steps = plan(tuple(scopes), shapes, keep, _ONE_SYMBOLIC_STEP if allowance else _ONE_STEP).steps
-    rescale = len(tables) > _RESCALE_AFTER
+    symbolic = allowance is not None and any(table.dtype.hasobject for table in tables)
+    rescale = symbolic and len(tables) > _RESCALE_AFTER
     live: list[Any] = list(tables)
     exponent = 0
     for numbers, subscripts, size in steps:
@@ -79,13 +82,50 @@ def contract(
         if rescale and len(numbers) > 1 and (shift := frexp(_magnitude(result))[1]) < -32:
             result, exponent = np.asarray(result * ldexp(1.0, -shift)), exponent + shift
         live.append(result)
+    if not symbolic and _magnitude(live[-1]) < _TINY and _can_underflow(tables):
+        return _without_underflow(tables, steps)
     return live[-1], exponent
+
+
+def _can_underflow(tables: Sequence[Table]) -> bool:
+    return sum(log(table.min(initial=1.0, where=table > 0)) for table in tables) < log(1e-300)
+
+
+def _without_underflow(tables: Sequence[Table], steps: Sequence[Step]) -> tuple[Table, int]:
+    """The same steps, slowly, with a power of two for each entry.
+
+    One power for a whole table is not enough: a thousand signs of one state make the others
+    vanish beside it, though the next thousand signs may bring them back.
+    """
+    live: dict[int, tuple[Table, Table]] = dict(enumerate(map(np.frexp, tables)))
+    for result, (numbers, subscripts, _) in enumerate(steps, start=len(tables)):
+        words, kept = subscripts.split("->")
+        axes = "".join(dict.fromkeys(kept + words.replace(",", "")))
+        digits: Table = np.ones(())
+        powers: Table = np.zeros((), dtype=np.int32)
+        for number, word in zip(numbers, words.split(","), strict=True):
+            reorder = f"{word}->{''.join(axis for axis in axes if axis in word)}"
+            spread = tuple(slice(None) if axis in word else None for axis in axes)
+            factor, power = (np.einsum(reorder, part)[spread] for part in live.pop(number))
+            digits, powers = digits * factor, powers + power
+        summed = tuple(range(len(kept), len(axes)))
+        digits, common = _common_power(digits, powers, summed)
+        digits, powers = np.frexp(digits.sum(summed))
+        live[result] = digits, np.where(digits > 0, powers + common.squeeze(summed), 0)
+    digits, common = _common_power(*live.popitem()[1], None)
+    return digits, common.item() if digits.any() else 0
+
+
+def _common_power(digits: Table, powers: Table, axes: Scope | None) -> tuple[Table, Table]:
+    """The entries as multiples of the greatest power along the axes, and that power."""
+    common = np.max(powers, axes, keepdims=True, initial=-(1 << 30), where=digits > 0)
+    return np.asarray(np.ldexp(digits, powers - common)), common
 
 
 def _magnitude(table: Table) -> float:
     if table.dtype.hasobject:
         return max(Polynomial.of(entry).magnitude for entry in table.flat)
-    # Any entry that is not tiny shows that no rescaling is due, and the first is quick to get.
+    # Callers ask only whether all entries are small, and the first is quick to get.
     return first if (first := float(table.item(0))) > 1e-9 else float(table.max())
 
 

@@ -36,7 +36,11 @@ def posterior(tables: Tables, probability: Probability) -> float | None:
     if target in known:
         return None
 
-    if (factors := _factors(tables, target, known, forced)) is None:
+    try:
+        factors = _factors(tables, target, dict(known), forced, len(states) > _FEW_VARIABLES)
+    except FloatingPointError:
+        factors = _factors(tables, target, known, forced, fold=False)
+    if factors is None:
         return None
     weights: list[float] = contract(*factors, (target,))[0].tolist()
     if (total := sum(weights)) <= 0:
@@ -45,7 +49,7 @@ def posterior(tables: Tables, probability: Probability) -> float | None:
 
 
 def _factors(
-    tables: Tables, target: int, known: dict[int, Any], forced: dict[int, int]
+    tables: Tables, target: int, known: dict[int, Any], forced: dict[int, int], fold: bool
 ) -> tuple[list[Scope], list[Table]] | None:
     """The tables of the variables that matter, cut down to what is known."""
     all_parents = tables.network.parents
@@ -64,7 +68,6 @@ def _factors(
 
     # A tree of causes that reaches the rest by one edge has the same effect in every query, so it
     # is summed into its child's table once.
-    worth_folding = len(all_parents) > _FEW_VARIABLES
     folded: set[int] = set()
     scopes: list[Scope] = []
     factors: list[Table] = []
@@ -75,7 +78,7 @@ def _factors(
         else:
             parents = tuple([parent for parent in parents if parent not in folded])
             table = tables.averaged(variable, parents)
-        if worth_folding and not parents and variable not in entangled:
+        if fold and not parents and variable not in entangled:
             folded.add(variable)
             continue
         scope = (*parents, variable)

@@ -91,6 +91,8 @@ class Tables:
     def averaged(self, variable: int, kept: tuple[int, ...]) -> Array:
         """The table given only the `kept` parents. The others must be independent of each other
         and of those, and each must be a root or have been averaged over all its own parents.
+
+        Raises FloatingPointError if an entry is too small for a float.
         """
         if (table := self._averaged.get((variable, kept))) is None:
             table, all_parents = self.array(variable), self.network.parents
@@ -99,7 +101,8 @@ class Tables:
                     prior = (
                         self._averaged[parent, ()] if all_parents[parent] else self.array(parent)
                     )
-                    table = prior @ np.moveaxis(table, axis, -2)
+                    with np.errstate(under="raise"):
+                        table = prior @ np.moveaxis(table, axis, -2)
             self._averaged[variable, kept] = table
         return table
 

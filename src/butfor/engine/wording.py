@@ -8,7 +8,7 @@ MOST_LISTED = 6
 
 
 def number(value: float) -> str:
-    return f"{value if abs(value) > 1e-300 else 0.0:.6g}"
+    return f"{value + 0.0:.6g}"
 
 
 def names(words: Sequence[str]) -> str:
