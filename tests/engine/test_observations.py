@@ -89,7 +89,9 @@ def test_an_instrument_may_miss_its_inequality_by_chance_but_not_by_far():
     def answer(scale):
         rows = {"0,0,1": 10, "0,0,0": 40, "1,0,1": 12, "1,0,0": 8, "1,1,1": 20, "1,1,0": 10}
         table = "z,x,y,n\n" + "\n".join(f"{row},{n * scale}" for row, n in rows.items())
-        return butfor.solve(observed("z -> x -> y\nx <-> y", table), "ate(x, y)")
+        model = observed("z -> x -> y\nx <-> y", table)
+        assert parse_model(str(model)) == model
+        return butfor.solve(model, "ate(x, y)")
 
     assert answer(1).status == "bounded"
     assert "sampling error" in answer(1).assumptions[0]

@@ -47,6 +47,7 @@ Age in {"<5", "5-12", 12}
 smoke in {yes, no}
 P(x | u) >= 1/3
 P(y | do(x), z) <= 120 of 400
+P(y | do(x), not z) = 120 of 400 +- 0.02
 P(not y[not x] | x, y, not Age="<5") = 1.5e-3
 dose = 2*x + normal(0, 1)
 pressure = 120 + 15*x - dose/2 + normal(0, 10)

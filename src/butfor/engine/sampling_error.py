@@ -57,7 +57,8 @@ def _loosened(number: Number, errors: float) -> Number:
         return number
     part, whole = number.counts
     share = (part + 2) / (whole + 4)
-    return replace(number, slack=errors * math.sqrt(share * (1 - share) / whole))
+    slack = errors * math.sqrt(share * (1 - share) / whole)
+    return replace(number, slack=max(number.slack, float(f"{slack:.3g}")))
 
 
 def sampling_interval(

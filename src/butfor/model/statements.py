@@ -14,7 +14,8 @@ from butfor.model.query import Probability
 class Number:
     """A stated probability.
 
-    `slack` is how far rounding may have moved it, and `counts` is the (120, 400) of "120 of 400".
+    `counts` is the (120, 400) of "120 of 400". `slack` is how far rounding may have moved the
+    value, or for counts, sampling error.
     """
 
     value: float

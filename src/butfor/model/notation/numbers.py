@@ -46,7 +46,8 @@ def write_number(number: Number) -> str:
     """The shortest text that has this number's value, slack and counts."""
     value = number.value
     if number.counts:
-        return f"{number.counts[0]} of {number.counts[1]}"
+        leeway = f" +- {write_float(number.slack)}" if number.slack else ""
+        return f"{number.counts[0]} of {number.counts[1]}{leeway}"
     if value in (0, 1):
         return f"{value:.0f}"
     if not number.slack:

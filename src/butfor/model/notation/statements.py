@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Literal
 
@@ -239,4 +241,15 @@ class StatementParser(ExpressionParser):
             raise self.error(str(error), start) from None
         if number.value > 1:
             raise self.error(f"a probability lies between 0 and 1, not {quote(text)}", start)
-        return number
+        return replace(number, slack=self._leeway()) if number.counts else number
+
+    def _leeway(self) -> float:
+        """The `+- 0.02` after counts: how far they may move if they clash."""
+        if not self.accept("±"):
+            if (self.token, self.peek()) != ("+", "-"):
+                return 0.0
+            self.advance()
+            self.advance()
+        if not is_number(self.token) or not math.isfinite(float(self.token)):
+            raise self.unexpected("how far the share may move, such as 0.02")
+        return float(self.advance())
