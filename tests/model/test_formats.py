@@ -151,9 +151,12 @@ def test_dagitty(tmp_path):
     assert butfor.load(tmp_path / "graph.dagitty") == model
 
 
-def test_a_row_that_is_off_by_rounding_is_rescaled():
-    model = parse_file(BIF.replace("0.5, 0.3, 0.2", "0.333, 0.333, 0.333"), "lawn.bif")
-    assert [stated.number.value for stated in model.stated[:3]] == pytest.approx([1 / 3] * 3)
+@pytest.mark.parametrize(("third", "told"), [("0.333", True), ("0.3333333", False)])
+def test_a_row_that_is_off_by_rounding_is_mended_openly(third, told):
+    model = parse_file(BIF.replace("0.5, 0.3, 0.2", ", ".join([third] * 3)), "lawn.bif")
+    answer = butfor.solve(model, "P(sky=clear)")
+    assert answer.value == pytest.approx(1 / 3, abs=1e-12)
+    assert any("rounding" in note for note in answer.assumptions) == told
 
 
 @pytest.mark.parametrize(

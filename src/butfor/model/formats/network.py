@@ -144,15 +144,19 @@ class Network:
         return tuple(condition)
 
     def _distribution(self, table: Table, row: list[Word]) -> list[Number]:
-        """A row's numbers, rescaled if rounding alone keeps them from summing to 1."""
+        """A row's numbers, rescaled if floating point alone keeps them from summing to 1.
+
+        A gap from rounding is left to the engine, which closes it and says so in each answer.
+        """
         name, place = table.variable.text, row[0] if row else table.variable
         if len(row) != (width := len(self._events[name])):
             raise self._error(place, f"a row of {name} needs {width} numbers, not {len(row)}")
         numbers = [self._numbers.get(word.text) or self._number(word) for word in row]
         total = math.fsum(number.value for number in numbers)
-        if abs(total - 1) <= _EXACT:
+        gap, slack = abs(total - 1), sum(number.slack for number in numbers)
+        if gap <= _EXACT or _SINGLE_PRECISION < gap <= slack + _EXACT:
             return numbers
-        if not total or abs(total - 1) > sum(n.slack for n in numbers) + _SINGLE_PRECISION:
+        if not total or gap > slack + _SINGLE_PRECISION:
             raise self._error(place, f"this row of {name} sums to {total:.7g}, not 1")
         return [parse_number(repr(number.value / total)) for number in numbers]
 
