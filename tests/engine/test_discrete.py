@@ -387,3 +387,43 @@ def test_elimination_without_underflow_agrees_with_the_plain_kind():
         scaled, power = contract(scopes, [table * 2.0**-200 for table in tables], keep)
         assert plain.any()
         assert np.ldexp(scaled, power + 200 * len(tables)) == pytest.approx(plain)
+
+
+@pytest.mark.parametrize("kind", ["pn", "pns"])
+def test_a_large_counterfactual_is_no_vaguer_than_tian_and_pearl(kind):
+    chain = [f"v{n} -> v{n + 1}; {rows(f'v{n + 1}', [f'v{n}'], [0.99, 0.02])}" for n in range(30)]
+    model = "; ".join(["P(v0) = 0.5", *chain])
+    treated, effect = (solve(model, query).value for query in ("P(v30 | v0)", "ate(v0, v30)"))
+    answer = solve(model, f"{kind}(v0, v30)")
+    assert answer.low == pytest.approx(effect / treated if kind == "pn" else effect)
+    assert answer.high <= (1 if kind == "pn" else treated) + 1e-12
+
+
+def test_necessity_fixed_by_an_experiment_and_a_survey_together():
+    experiment = "P(y | do(x)) = 16/1000; P(y | do(not x)) = 14/1000"
+    survey = "P(x) = 1/2; P(y | x) = 2/1000; P(y | not x) = 28/1000"
+    answer = solve(f"x -> y; x <-> y; {experiment}; {survey}", "pn(x, y)")
+    assert answer.steps[-2:] == ("The statements leave no choice but p1 = 0.", "So pn(x, y) = 1.")
+
+
+def test_an_instrument_whose_empty_cells_go_unstated():
+    control = "P(not x, not y | not z) = 0.0064; P(not x, y | not z) = 0.9936"
+    offered = "P(not x, not y | z) = 0.0028; P(not x, y | z) = 0.1972; P(x, y | z) = 0.799"
+    answer = solve(f"{INSTRUMENT}; P(z) = 0.5; {control}; {offered}", "ate(x, y)")
+    assert (answer.low, answer.high) == pytest.approx((-0.1946, 0.0054))
+    assert answer.guess == pytest.approx((0.9962 - 0.9936) / 0.8)
+    assert answer.missing == "P(y | do(x))"
+
+
+def test_seeing_does_not_ask_for_a_number_that_spans_worlds():
+    assert "[" not in solve(INSTRUMENT, "P(y)").missing
+
+
+def test_an_impossible_condition_is_named_once():
+    assert solve("x -> y; P(x) = 0", "att(x, y)").reason.startswith("The condition `x` has")
+
+
+def test_actual_lines_are_not_silently_left_out_of_a_counterfactual():
+    model = "y = a or b; P(a) = 0.5; P(b) = 0.5; actual a, b"
+    assert "`actual`" in solve(model, "P(y[not a])").warnings[0]
+    assert not solve(model, "P(y[not a] | a, b)").warnings

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from functools import partial
 
 import highspy
 import numpy as np
@@ -11,8 +12,9 @@ import butfor
 from butfor.engine.discrete import examined
 from butfor.engine.envelope import envelope
 from butfor.engine.estimand import Unworkable
+from butfor.engine.frechet import frechet
 from butfor.engine.identification import identify
-from butfor.engine.measure import measure
+from butfor.engine.measure import fixed_value, measure
 from butfor.engine.terms import terms_of, variables_in
 from butfor.model.model import Model
 from butfor.model.notation import parse_model, parse_query
@@ -47,7 +49,8 @@ def test_running_out_of_work_only_widens(seed):
     if model.stateless.isdisjoint(variables_in(term.probability for term in terms)):
         knowledge = examined(model).knowledge
         hurried = measure(knowledge, terms, budget=0)
-        for low, high in ((hurried.low, hurried.high), envelope(knowledge, terms)):
+        between_worlds = frechet(model.graph, terms, partial(fixed_value, knowledge))
+        for low, high in ((hurried.low, hurried.high), envelope(knowledge, terms), between_worlds):
             assert low - SLIP <= case.truth <= high + SLIP
 
 

@@ -38,11 +38,11 @@ def derive(
     if definition != title:
         yield f"{title} = {definition}"
     problem, limits = measurement.problem, measurement.limits
-    if problem is None and not measurement.is_exact:
+    if problem is None and limits is not None and not measurement.is_exact:
         yield (
-            "There are too many unknown numbers to treat together. Giving each the worst value for "
-            f"each case shows that {title} lies between {number(measurement.low)} and "
-            f"{number(measurement.high)}; the true range may be narrower."
+            f"There are too many unknown numbers to treat together. By {names(limits.methods)}, "
+            f"{title} lies between {number(measurement.low)} and {number(measurement.high)}; "
+            "the true range may be narrower."
         )
         return
     letters = Letters(
@@ -217,6 +217,12 @@ class _Explainer:
 
 def _bounds(letters: Letters, title: str, problem: Problem, limits: Range) -> Iterator[str]:
     program, bearing = problem.program, problem.bearing
+    if not bearing:
+        fixed = (u for u in sorted(problem.asked) if u in letters.given)
+        values = ", ".join(f"{letters.of(u)} = {number(program.fixed[u])}" for u in fixed)
+        yield f"The statements leave no choice{f' but {values}' if values else ''}."
+        yield f"So {title} = {number(limits.low)}."
+        return
     parts = [number(problem.offset)] if problem.offset else []
     parts += [_fraction(letters, f.substitute(program.fixed)) for f in problem.fractions]
     yield from letters.introduce(f"So {title} = {' + '.join(parts).replace('+ -', '- ')}")
@@ -233,14 +239,17 @@ def _bounds(letters: Letters, title: str, problem: Problem, limits: Range) -> It
         yield from letters.introduce(f"In any model that fits: {'; '.join(rules)}.")
     else:
         yield (
-            f"The statements give {len(equations)} equations in {len(bearing)} unknowns, and "
-            f"{len(inequalities)} inequalities keep every case's probability in range."
+            f"Unknowns: {len(bearing)}. Equations from the statements: {len(equations)}. "
+            f"Inequalities that keep every case's probability in range: {len(inequalities)}."
         )
     method = f"By {names(limits.methods)}, it" if limits.methods else "It"
+    if limits.low == limits.high:
+        yield f"{method} can only be {number(limits.low)}."
+        return
     yield f"{method} lies between {number(limits.low)} and {number(limits.high)}."
     if not limits.sharp:
         yield "No model goes beyond these ends, but it is not proved that any reaches them."
-    elif bearing and len(letters.given) <= _MAX_LINES:
+    elif len(letters.given) <= _MAX_LINES:
         least, greatest = _point(letters, limits.lowest), _point(letters, limits.highest)
         yield f"It is least at {least}, and greatest at {greatest}."
 

@@ -14,7 +14,7 @@ from butfor.engine.terms import Term, measured, terms_of, variables_in
 from butfor.engine.verdicts import verdict
 from butfor.model.answer import Answer, Status, Verdict
 from butfor.model.model import Model
-from butfor.model.notation import write_query, write_statement
+from butfor.model.notation import write_event, write_setting, write_statement
 from butfor.model.query import Comparison, Quantity
 
 _recent: list[tuple[Model, Consistent | Clash]] = []
@@ -140,9 +140,14 @@ def _tidy(value: float, noise: float) -> float:
 
 
 def _impossible(terms: Sequence[Term]) -> str:
-    conditional = [write_query(term.probability) for term in terms if term.probability.given]
-    which = " or ".join(dict.fromkeys(conditional))
-    return f"The condition of {which} has probability 0 in every model that fits the statements."
+    conditions = (
+        ", ".join(map(write_event, given))
+        + (f" under do({', '.join(map(write_setting, do))})" if do else "")
+        for given, do in ((term.probability.given, term.probability.do) for term in terms)
+        if given
+    )
+    which = " or ".join(f"`{condition}`" for condition in dict.fromkeys(conditions))
+    return f"The condition {which} has probability 0 in every model that fits the statements."
 
 
 def _rounding_notes(moves: Sequence[Move]) -> tuple[str, ...]:

@@ -17,8 +17,14 @@ from butfor.model.query import (
     BetterAdjustment,
     Comparison,
     Independent,
+    Probability,
     Quantity,
     Query,
+)
+
+_NOT_EVIDENCE = (
+    "The `actual` lines are used only for actual causes. To ask about that case, put what happened "
+    "after a `|` in the query."
 )
 
 
@@ -49,5 +55,16 @@ def _solve_numeric(model: Model, query: Quantity | Comparison) -> Answer:
     if model.continuous or any(map(has_noise, model.mechanisms.values())):
         from butfor.engine.continuous import solve_continuous
 
-        return solve_continuous(model, query)
-    return solve_discrete(model, query)
+        answer = solve_continuous(model, query)
+    else:
+        answer = solve_discrete(model, query)
+    if model.actual and _imagines(query):
+        return replace(answer, warnings=(*answer.warnings, _NOT_EVIDENCE))
+    return answer
+
+
+def _imagines(query: Quantity | Comparison) -> bool:
+    """Whether this is a bare `P(y[x])`, which its author may take to be about what happened."""
+    return isinstance(asked := measured(query), Probability) and (
+        not asked.given and any(event.world for event in asked.events)
+    )

@@ -11,7 +11,7 @@ from butfor.engine.algebra.points import find_point
 from butfor.engine.algebra.polynomial import Point
 from butfor.engine.algebra.program import Infeasible, TooLarge
 from butfor.engine.knowledge import Knowledge
-from butfor.engine.measure import Measurement, Problem, fixed_value
+from butfor.engine.measure import Measurement, Problem, fixed_value, measure
 from butfor.engine.network import Network
 from butfor.engine.posterior import ImpossibleEvidence
 from butfor.engine.separation import is_instrument
@@ -69,7 +69,7 @@ def _wald_ratio(knowledge: Knowledge, terms: Sequence[Term]) -> Guess | None:
         if len(states) != 2 or not is_instrument(graph, name, treated.variable, outcome.variable):
             continue
         values = [
-            fixed_value(knowledge, Probability((event,), (Event(name, state),)))
+            _implied(knowledge, Probability((event,), (Event(name, state),)))
             for event in (outcome, treated)
             for state in states
         ]
@@ -84,6 +84,20 @@ def _wald_ratio(knowledge: Knowledge, terms: Sequence[Term]) -> Guess | None:
             value = (known[1] - known[0]) / (known[3] - known[2])
             return Guess(terms[0].weight * value, (assumption,))
     return None
+
+
+def _implied(knowledge: Knowledge, probability: Probability) -> float | None:
+    """A value that may be fixed only because no probability is negative.
+
+    So it is with an instrument, where cells that add up to 1 leave nothing for the others.
+    """
+    if (value := fixed_value(knowledge, probability)) is not None:
+        return value
+    try:
+        found = measure(knowledge, [Term(1.0, probability)], budget=0)
+    except ImpossibleEvidence:
+        return None
+    return found.low if found.is_exact else None
 
 
 def _mediation_formula(knowledge: Knowledge, effect: Quantity) -> Guess | None:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from math import inf
 
 from butfor.engine.algebra.bounds import Range, bound, witness
 from butfor.engine.algebra.polynomial import Point, Polynomial
@@ -137,12 +138,12 @@ def measure(knowledge: Knowledge, terms: Sequence[Term], budget: int = BUDGET) -
     except Infeasible:
         raise ImpossibleEvidence from None
     except TooLarge:
-        from butfor.engine.envelope import envelope
-
         if identified := _by_estimands(knowledge, terms):
             return identified
-        low, high = envelope(knowledge, terms)
-        return Measurement(low, high, TIE * high if len(terms) == 1 else TIE)
+        limits = _tightened(knowledge, terms, Range(-inf, inf, False), 0.0)
+        noise = TIE * limits.high if len(terms) == 1 else TIE
+        high = limits.high if limits.high - limits.low > noise / 10 else limits.low
+        return Measurement(limits.low, high, noise, limits)
 
 
 def _with_unknowns(knowledge: Knowledge, terms: Sequence[Term], budget: int) -> Measurement:
@@ -160,13 +161,7 @@ def _with_unknowns(knowledge: Knowledge, terms: Sequence[Term], budget: int) -> 
         return identified
     limits = problem.range(budget)
     if not limits.sharp:
-        from butfor.engine.envelope import envelope
-
-        least, most = envelope(knowledge, terms)
-        if least > limits.low + noise or most < limits.high - noise:
-            methods = (*limits.methods, "giving each unknown its worst value, case by case")
-            low, high = max(least, limits.low), min(most, limits.high)
-            limits = replace(limits, low=low, high=high, methods=methods)
+        limits = _tightened(knowledge, terms, limits, noise)
     if limits.high - limits.low <= noise / 10:
         value = (limits.low + limits.high) / 2
         return Measurement(value, value, noise, limits, problem)
@@ -176,6 +171,22 @@ def _with_unknowns(knowledge: Knowledge, terms: Sequence[Term], budget: int) -> 
         if network.blurred & network.ancestors(network.index[name] for name in named):
             limits = replace(limits, sharp=False)
     return Measurement(limits.low, limits.high, noise, limits, problem)
+
+
+def _tightened(knowledge: Knowledge, terms: Sequence[Term], limits: Range, noise: float) -> Range:
+    """The limits, narrowed by the bounds that need no search."""
+    from butfor.engine.envelope import envelope
+    from butfor.engine.frechet import frechet
+
+    graph, lookup = knowledge.network.model.graph, partial(fixed_value, knowledge)
+    for method, (least, most) in (
+        ("giving each unknown its worst value in each case", envelope(knowledge, terms)),
+        ("Fréchet's inequalities between the worlds", frechet(graph, terms, lookup)),
+    ):
+        if least > limits.low + noise or most < limits.high - noise:
+            low, high = max(least, limits.low), min(most, limits.high)
+            limits = replace(limits, low=low, high=high, methods=(*limits.methods, method))
+    return limits
 
 
 def _by_estimands(knowledge: Knowledge, terms: Sequence[Term]) -> Measurement | None:

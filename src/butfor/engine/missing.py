@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, product
 
 from butfor.engine.algebra.program import Infeasible
@@ -11,6 +12,7 @@ from butfor.engine.knowledge import Knowledge
 from butfor.engine.measure import Problem, fixed_value, measure
 from butfor.engine.posterior import ImpossibleEvidence
 from butfor.engine.terms import Term, variables_in
+from butfor.model.events import Setting
 from butfor.model.notation import write_query
 from butfor.model.query import Probability
 from butfor.model.statements import Number, Stated
@@ -24,26 +26,37 @@ def most_missed(knowledge: Knowledge, terms: Sequence[Term], problem: Problem | 
     """Tries each candidate at the quartiles of what it could be, and compares the mean widths.
 
     One that could be observed is preferred, if any such helps, to one that needs an experiment; and
-    that to one that spans two worlds. With very many unknowns, the one nearest the outcome is named
-    untried.
+    that to one that spans two worlds, which no study could supply. With very many unknowns, the one
+    nearest the outcome is named untried.
     """
     if problem is None:
         return next(map(write_query, _observable(knowledge, terms, None)), None)
     own = [term.probability for term in terms] if len(terms) == 1 else []
     observable = list(islice(_observable(knowledge, terms, problem), _MOST_TRIED))
     meanings = [problem.unknowns.meanings[unknown] for unknown in sorted(problem.bearing)]
-    hidden = [problem.unknowns.as_probability(meaning) for meaning in sorted(meanings, key=len)]
+    hidden = [_as_done(problem.unknowns.as_probability(m)) for m in sorted(meanings, key=len)]
     hidden = [candidate for candidate in hidden if candidate not in observable][:_MOST_TRIED]
     if len(meanings) > _MOST_UNKNOWNS:
         return write_query((observable + hidden)[0])
     experimental = [candidate for candidate in hidden if len(candidate.events) == 1]
     width = _width(knowledge, terms)
-    for candidates in (observable, experimental, hidden[len(experimental) :]):
+    imagines = any(e.world for _, each in terms for e in each.events + each.given)
+    spanning = hidden[len(experimental) :] if imagines or not observable else []
+    for candidates in (observable, experimental, spanning):
         others = [candidate for candidate in candidates if candidate not in own] or candidates
         widths = [round(_width_given(knowledge, terms, other, width), 9) for other in others]
         if widths and min(widths) < width - 1e-6:
             return write_query(others[widths.index(min(widths))])
     return next(map(write_query, observable + hidden), None)
+
+
+def _as_done(probability: Probability) -> Probability:
+    """`P(y | do(x))` for `P(y[x])`, as that names the experiment."""
+    event, *others = probability.events
+    settings = tuple(part for part in event.world if isinstance(part, Setting))
+    if others or settings != event.world:
+        return probability
+    return Probability((replace(event, world=()),), do=settings)
 
 
 def _observable(
