@@ -18,6 +18,7 @@ from butfor.engine.measure import Measurement, Problem, fixed_value
 from butfor.engine.tables import meaning
 from butfor.engine.terms import Term, complement, identity, variables_in
 from butfor.engine.unknowns import Unknowns
+from butfor.engine.verdicts import threshold
 from butfor.engine.wording import names, number
 from butfor.errors import LimitError
 from butfor.model.answer import Verdict
@@ -64,8 +65,7 @@ def derive(
 
 
 def conclusion(query: Comparison, low: float, high: float, verdict: Verdict | None) -> str:
-    threshold = query.right if isinstance(query.right, float | int) else 0.0
-    test = f"{query.relation} {number(threshold)}"
+    test = f"{query.relation} {number(threshold(query))}"
     if low == high:
         return f"Is {number(low)} {test}? {str(verdict).capitalize()}."
     share = {"yes": "Every value", "no": "No value", None: "Only part of the range"}[verdict]

@@ -11,7 +11,7 @@ from butfor.engine.measure import measure
 from butfor.engine.posterior import ImpossibleEvidence
 from butfor.engine.tables import Move
 from butfor.engine.terms import Term, measured, terms_of, variables_in
-from butfor.engine.verdicts import verdict
+from butfor.engine.verdicts import decide
 from butfor.model.answer import Answer, Status, Verdict
 from butfor.model.model import Model
 from butfor.model.notation import write_event, write_setting, write_statement
@@ -44,7 +44,7 @@ def solve_discrete(model: Model, query: Quantity | Comparison) -> Answer:
 
     noise = measurement.noise
     low, high = _tidy(measurement.low, noise), _tidy(measurement.high, noise)
-    decided = _decide(query, low, high, noise)
+    decided = decide(query, low, high, noise)
 
     def derive() -> Iterator[str]:
         from butfor.engine import derivation
@@ -80,7 +80,7 @@ def solve_discrete(model: Model, query: Quantity | Comparison) -> Answer:
 
         guessed = guess(knowledge, quantity, terms, measurement)
         value = min(max(_tidy(guessed.value, noise), low), high)
-        best = _decide(query, value, value, noise) or value
+        best = decide(query, value, value, noise) or value
         assumptions += guessed.assumptions
     return Answer(
         Status.BOUNDED,
@@ -125,13 +125,6 @@ def contradiction(model: Model, clash: Clash) -> Answer:
         warnings=model.warnings,
         derive=lambda: (reason,),
     )
-
-
-def _decide(query: Quantity | Comparison, low: float, high: float, noise: float) -> Verdict | None:
-    if not isinstance(query, Comparison):
-        return None
-    threshold = query.right if isinstance(query.right, float | int) else 0.0
-    return verdict(low, high, query.relation, threshold, noise)
 
 
 def _tidy(value: float, noise: float) -> float:

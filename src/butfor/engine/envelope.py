@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from math import inf, log, prod
 
 import numpy as np
@@ -15,7 +16,7 @@ import numpy as np
 from butfor.engine.expansion import Expander
 from butfor.engine.knowledge import Knowledge
 from butfor.engine.tables import MAX_ENTRIES, Array
-from butfor.engine.terms import Term, opposite
+from butfor.engine.terms import Term, opposite, sum_within
 from butfor.engine.worlds import Demands
 from butfor.model.query import Probability
 
@@ -23,12 +24,7 @@ _MAX_FRONTIER = 1 << 20
 
 
 def envelope(knowledge: Knowledge, terms: Sequence[Term]) -> tuple[float, float]:
-    expander = Expander(knowledge.unknowns)
-    low = high = 0.0
-    for weight, probability in terms:
-        ends = [weight * end for end in _conditional(expander, probability)]
-        low, high = low + min(ends), high + max(ends)
-    return low, high
+    return sum_within(terms, partial(_conditional, Expander(knowledge.unknowns)))
 
 
 def _conditional(expander: Expander, probability: Probability) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from butfor.engine.terms import Term
+from butfor.engine.terms import Term, sum_within
 from butfor.model.events import Event, World
 from butfor.model.graph import Graph
 from butfor.model.query import Probability
@@ -21,11 +21,7 @@ Lookup: TypeAlias = Callable[[Probability], float | None]
 
 
 def frechet(graph: Graph, terms: Sequence[Term], lookup: Lookup) -> tuple[float, float]:
-    low = high = 0.0
-    for weight, probability in terms:
-        ends = [weight * end for end in _limits(graph, probability, lookup)]
-        low, high = low + min(ends), high + max(ends)
-    return low, high
+    return sum_within(terms, lambda probability: _limits(graph, probability, lookup))
 
 
 def _limits(graph: Graph, probability: Probability, lookup: Lookup) -> tuple[float, float]:

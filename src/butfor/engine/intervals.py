@@ -7,8 +7,9 @@ from dataclasses import replace
 from math import isclose, isfinite
 from typing import NamedTuple
 
-from butfor.engine.verdicts import verdict
-from butfor.model.answer import Answer, Status, Verdict
+from butfor.engine.verdicts import decide
+from butfor.engine.wording import number
+from butfor.model.answer import Answer, Status
 from butfor.model.query import Comparison, Quantity
 
 
@@ -61,15 +62,8 @@ def answer_within(query: Quantity | Comparison, interval: Interval, *, sharp: bo
     return Answer(Status.BOUNDED, None, low, high, sharp, None, guess, (note,))
 
 
-def decide(query: Quantity | Comparison, low: float, high: float) -> Verdict | None:
-    if not isinstance(query, Comparison):
-        return None
-    threshold = query.right if isinstance(query.right, float | int) else 0.0
-    return verdict(low, high, query.relation, threshold, 1e-12 * abs(threshold))
-
-
 def write_interval(interval: Interval) -> str:
-    low, high = (f"{end + 0.0:.6g}" for end in interval)
+    low, high = map(number, interval)
     return low if low == high else f"between {low} and {high}"
 
 

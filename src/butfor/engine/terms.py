@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -95,6 +95,14 @@ def _definition(effect: Effect) -> list[Term]:
             return [Term(1.0, Probability((under(treated),), (seen(untreated), opposite(outcome))))]
         case "pns":
             return [Term(1.0, Probability((under(treated), opposite(under(untreated)))))]
+
+
+def sum_within(
+    terms: Iterable[Term], limits: Callable[[Probability], tuple[float, float]]
+) -> tuple[float, float]:
+    """The least and greatest sum, given limits on each probability alone."""
+    ends = [[weight * end for end in limits(probability)] for weight, probability in terms]
+    return sum(map(min, ends)), sum(map(max, ends))
 
 
 def seen(setting: Setting) -> Event:

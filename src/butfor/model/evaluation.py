@@ -14,7 +14,7 @@ from butfor.model.events import OPERATORS, State
 Value: TypeAlias = State | Fraction
 
 
-def exactly(value: Value) -> Value:
+def exactly(value: Value | float) -> Value:
     return value if isinstance(value, bool | str | Fraction) else rational(value)
 
 

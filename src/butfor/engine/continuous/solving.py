@@ -12,8 +12,9 @@ from butfor.engine.continuous.split import Split
 from butfor.engine.continuous.statements import about_noise, follows, with_threshold_tables
 from butfor.engine.continuous.terms import Term, as_term
 from butfor.engine.discrete import contradiction, examined, solve_discrete
-from butfor.engine.intervals import Interval, NoValue, answer_within, decide, write_interval
+from butfor.engine.intervals import Interval, NoValue, answer_within, write_interval
 from butfor.engine.terms import measured, terms_of, variables_in
+from butfor.engine.verdicts import decide
 from butfor.model.answer import Answer, Status
 from butfor.model.model import Model
 from butfor.model.notation import write_query, write_statement

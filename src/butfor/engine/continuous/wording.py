@@ -9,6 +9,7 @@ from butfor.engine.continuous.paths import Leaf
 from butfor.engine.continuous.region import Measure
 from butfor.engine.continuous.terms import Term
 from butfor.engine.continuous.weighing import totals
+from butfor.engine.wording import number
 from butfor.model.notation import write_event, write_query, write_setting
 
 _MOST_CASES = 12
@@ -18,7 +19,7 @@ _MOST_NUMBERS = 3
 def write_terms(terms: Sequence[Term]) -> str:
     written = []
     for term in terms:
-        size = f"{abs(term.coefficient):.6g}"
+        size = number(abs(term.coefficient))
         if term.events or term.mean_of:
             size = ("" if size == "1" else f"{size}*") + write_query(term.query)
         written.append(f"{'-' if term.coefficient < 0 else '+'} {size}")
@@ -41,7 +42,7 @@ def cases(factors: Mapping[Leaf, float], measures: Mapping[Leaf, Measure]) -> It
         moment, mass = sums[facts]
         parts = _gaussians(list(groups[facts]))
         if len(ranked) > 1:
-            parts.append(f"weight {mass / whole:.6g}, result {moment / mass:.6g}")
+            parts.append(f"weight {number(mass / whole)}, result {number(moment / mass)}")
         if parts:
             yield f"{f'With {facts}' if facts else 'Before any evidence'}: {'; '.join(parts)}."
     if len(ranked) > _MOST_CASES:
@@ -54,6 +55,6 @@ def _gaussians(leaves: Sequence[Leaf]) -> list[str]:
     for natural, value in leaves[0].numbers.items():
         if all(leaf.numbers.get(natural) == value for leaf in leaves):
             mean, deviation = value.constant, math.hypot(*value.loadings.values())
-            law = f"normal({mean:.6g}, {deviation:.6g})" if deviation else f"{mean:.6g}"
+            law = f"normal({number(mean)}, {number(deviation)})" if deviation else number(mean)
             written.append(f"{write_setting(natural).removesuffix('[]')} is {law}")
     return written[-_MOST_NUMBERS:]
