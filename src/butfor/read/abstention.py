@@ -9,12 +9,13 @@ from itertools import combinations
 
 from butfor.model.answer import Answer, Status
 from butfor.model.model import Model
+from butfor.model.query import Probability
 from butfor.model.reading import Remark, Span
 from butfor.model.statements import Edge, Stated
 from butfor.read.assembly import Assembled, assemble
 from butfor.read.claims import PROBABILITY_KINDS, Claim
 from butfor.read.labels import Kind, Test
-from butfor.read.phrases import FUNCTION_WORDS, Phrase, stem, stems
+from butfor.read.phrases import Phrase, stems
 from butfor.read.sentences import split_words
 from butfor.read.variables import WIDEST_MARGIN, Candidate
 
@@ -76,6 +77,11 @@ def _stems(claims: Sequence[Claim]) -> set[str]:
     return {each for claim in claims for use in claim.uses for each in stems(use.phrase)}
 
 
+def _all_stems(span: Span) -> frozenset[str]:
+    words = [word.text for word in split_words(span.text)]
+    return stems((*words, *(word.removeprefix("un") for word in words)))
+
+
 def _words_passed_over(candidate: Candidate, best: Assembled, suspect: bool) -> Iterator[Remark]:
     """A sentence has the words of a variable, and yet nothing was made of them."""
     variables = {
@@ -88,16 +94,18 @@ def _words_passed_over(candidate: Candidate, best: Assembled, suspect: bool) -> 
     for claim in candidate.claims:
         by_sentence[claim.span].append(claim)
     asked = _stems([claim for claim in best.used if claim.span == best.reading.question])
+    query = best.reading.query
+    is_bare = isinstance(query, Probability) and query == Probability(query.events[:1])
     for span, claims in by_sentence.items():
         own, passed = _stems(claims), claims[0].overlooked
         used = {variables.get(stems(use.phrase)) for claim in claims for use in claim.uses}
         if all(claim.kind is Kind.PLAIN and not claim.uses for claim in claims):
-            passed = claims[0].mentioned - asked
+            # Ahead of a bare "how likely is it?", such a sentence is probably the observation.
+            passed = (_all_stems(span) if is_bare else claims[0].mentioned) - asked
         elif not any(claim in best.used for claim in claims):
             continue
         elif suspect and any(claim.kind in PROBABILITY_KINDS for claim in claims):
-            words = [word.text for word in split_words(span.text)]
-            passed = stems(tuple(word.removeprefix(no) for word in words for no in ("", "un")))
+            passed = _all_stems(span)
         for phrase, variable in variables.items():
             if phrase <= passed - own and variable not in used:
                 yield Remark(span, "it seems to name a variable, but its part was not understood")
@@ -135,11 +143,10 @@ def _numbers_left_over(best: Assembled) -> Iterator[Remark]:
     has_gap = _has_gap(best.reading.model)
     admitted = any("not known" in remark.reason for remark in best.reading.set_aside)
     for claim in best.unused:
-        words = {word.text for word in split_words(claim.span.text)} - FUNCTION_WORDS
         is_word = claim.kind is Kind.ASIDE and claim.written.isalpha()
         if claim.kind in (Kind.THRESHOLD, Kind.TOTAL) or is_word or not has_gap:
             continue
-        if known & set(map(stem, words)) or (claim.kind is not Kind.ASIDE and not admitted):
+        if known & _all_stems(claim.span) or (claim.kind is not Kind.ASIDE and not admitted):
             yield Remark(claim.span, f"a number is missing, and its {claim.written} may be the one")
 
 

@@ -33,11 +33,13 @@ class Usage:
         # Where there are non-members, members are not all that is counted.
         self._names |= {stem(phrase[0]) for phrase, denied in single if denied}
         self._units = {word for word in units if stem(word) not in as_name}
+        self._mentions = {tuple(map(stem, mention)) for mention in as_mention}
         self._wholes = sorted(
             (
                 mention
                 for mention, count in as_mention.items()
                 if len(mention) > 1
+                and not self._joins(mention)
                 and 2 * count > sum(1 for text in texts for _ in _occurrences(mention, text))
             ),
             key=len,
@@ -57,7 +59,20 @@ class Usage:
             for start in _occurrences(mention, text):
                 found.setdefault(start, (*_STARTS, Tag.INSIDE))
                 found |= dict.fromkeys(range(start + 1, start + len(mention)), (Tag.INSIDE,))
+        for at in self._joins(text):
+            found |= {at: (Tag.OUTSIDE,), at + 1: _STARTS}
         return tuple(sorted(found.items()))
+
+    def _joins(self, text: _Words) -> list[int]:
+        """Where "and" or "or" stands between two things that are mentioned on their own."""
+        stems = tuple(map(stem, text))
+        return [
+            at
+            for at, word in enumerate(text)
+            if word in ("and", "or")
+            and any(stems[start:at] in self._mentions for start in range(at))
+            and any(stems[at + 1 : end + 1] in self._mentions for end in range(at + 1, len(text)))
+        ]
 
     def _is_name(self, word: str) -> bool:
         denials = ("", "un", "non-", "non")

@@ -82,8 +82,13 @@ def _sentence(line: str) -> WrittenSentence:
         words = re.sub("[<>]", "", match[3])
         if len(find_figures(words)) != 1:
             raise ValueError(f"the number rules do not find one number in {words!r}")
-        frames[match[1]] = Frame(f"#{match[1]}", _kind(match[2] or "equal", NUMBER_KINDS))
-        return f"«#{match[1]}|{words}»"
+        kind = _kind(match[2] or "equal", NUMBER_KINDS)
+        # A total or a threshold has no roles, so it may share its digit with a probability.
+        anchor = f"at{match.start()}" if kind in (Kind.TOTAL, Kind.THRESHOLD) else match[1]
+        if anchor in frames:
+            raise ValueError(f"two numbers are marked {anchor}")
+        frames[anchor] = Frame(f"#{anchor}", kind)
+        return f"«#{anchor}|{words}»"
 
     def mention(match: re.Match[str]) -> str:
         key = f"m{len(mentions)}"
