@@ -1,10 +1,10 @@
 """Causal reasoning in text: a graph, a derivation and an honest answer."""
 
-from butfor.api import ask, load, solve
+from butfor.api import ask, generate, load, solve
 from butfor.errors import ButforError
 from butfor.model.answer import Answer
 from butfor.model.model import Model
 
 __version__ = "0.1.0"
 
-__all__ = ["Answer", "ButforError", "Model", "ask", "load", "solve"]
+__all__ = ["Answer", "ButforError", "Model", "ask", "generate", "load", "solve"]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from butfor.errors import InputError, NotationError
 from butfor.model.answer import Answer
 from butfor.model.formats import load
@@ -9,7 +11,14 @@ from butfor.model.model import Model
 from butfor.model.notation import parse_model, parse_query
 from butfor.model.query import Query
 
-__all__ = ["ask", "load", "solve"]
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Unpack
+
+    from butfor.generator.options import Options
+    from butfor.model.item import Item
+
+__all__ = ["ask", "generate", "load", "solve"]
 
 
 def ask(text: str) -> Answer:
@@ -38,6 +47,20 @@ def solve(model: Model | str, query: Query | str) -> Answer:
             "butfor.load reads one from a file"
         )
     return engine.solve(model, checked_query(query, model))
+
+
+def generate(n: int | None = None, seed: int = 0, **options: Unpack[Options]) -> Iterator[Item]:
+    """Benchmark items with proved gold, made as they are taken. Options are checked at once.
+
+    The options are those of `butfor generate`. `n` is 100, or the size of the preset.
+
+    >>> [len(item.noise) for item in generate(4, noise="VP,PM")]
+    [0, 1, 1, 0]
+    """
+    from butfor.generator.options import make_order
+    from butfor.generator.stream import items
+
+    return items(make_order(n, seed, options))
 
 
 def checked_query(query: Query | str, model: Model) -> Query:

@@ -7,6 +7,8 @@ import os
 import re
 import sys
 import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TypeAlias
 
@@ -38,30 +40,62 @@ def read_standard_input(limit: int = MAX_BYTES) -> str:
     return _read_stream(sys.stdin.buffer, "standard input", limit)
 
 
+def read_lines(path: PathLike) -> Iterator[str]:
+    """The lines of a UTF-8 file of any size, one at a time."""
+    try:
+        with Path(path).open(encoding="utf-8-sig") as stream:
+            yield from stream
+    except FileNotFoundError:
+        raise InputError(f"there is no file {path}{_similar_file(Path(path))}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not plain UTF-8 text; unzip it, or save it so") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path}: {_reason(error)}") from None
+
+
 def write_file(path: PathLike, content: str | bytes) -> None:
     """Replace a file in one step, so that a failure never leaves half of it."""
-    data = content.encode(errors="replace") if isinstance(content, str) else content
-    try:
+    with replacing(path) as write:
+        write(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Callable[[bytes], None]]:
+    """A function that writes to a draft, which takes the file's place if the block ends well."""
+
+    def write(data: bytes) -> None:
+        with _writing(path):
+            stream.write(data)
+
+    with _writing(path):
         target = Path(path)
-        if target.exists() and not target.is_file():
-            target.write_bytes(data)  # A pipe or device must not be replaced.
-        else:
-            _replace(target.resolve(), data)
+        in_place = target.exists() and not target.is_file()  # A pipe or device is not replaced.
+        target = target if in_place else target.resolve()
+        draft = target if in_place else target.with_name(f".butfor-{os.urandom(8).hex()}")
+        stream = draft.open("wb")
+    try:
+        yield write
+        with _writing(path):
+            stream.close()
+            if not in_place:
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
+                draft.replace(target)
+    finally:
+        with suppress(OSError):
+            stream.close()
+        if not in_place:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing(path: PathLike) -> Iterator[None]:
+    try:
+        yield
     except FileNotFoundError:
         raise InputError(f"cannot write {path}: its folder does not exist") from None
     except (OSError, ValueError) as error:
         raise InputError(f"cannot write {path}: {_reason(error)}") from None
-
-
-def _replace(target: Path, data: bytes) -> None:
-    draft = target.with_name(f".butfor-{os.urandom(8).hex()}")
-    try:
-        draft.write_bytes(data)
-        if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _read_stream(stream: IO[bytes], name: str, limit: int) -> str:

@@ -10,12 +10,12 @@ from argparse import ArgumentParser
 from typing import NoReturn
 
 import butfor
-from butfor.cli import ask, solve
+from butfor.cli import ask, generate, solve
 from butfor.cli.output import ExitStatus, describe_error
 from butfor.errors import ButforError
 from butfor.report.text import printable
 
-_COMMANDS = {"ask": ask, "solve": solve}
+_COMMANDS = {"ask": ask, "solve": solve, "generate": generate}
 """Each is a module with `add_arguments(parser)` and `run(options)`, whose docstring is its help."""
 
 

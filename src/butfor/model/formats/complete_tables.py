@@ -19,15 +19,25 @@ from butfor.model.statements import Number, Stated
 Condition: TypeAlias = tuple[State, ...]
 
 
+class Untabled(InputError):
+    """Why a model has no complete tables. Its message is for one that was to be saved as BIF."""
+
+    def __str__(self) -> str:
+        return (
+            f"BIF holds only complete tables, and {self.args[0]}; save the model as .causal, "
+            "or its graph as .dagitty"
+        )
+
+
 def complete_tables(model: Model) -> dict[str, dict[Condition, list[float]]]:
     """For each variable and each state of its parents, the probabilities of its own states."""
     graph = model.graph
     if graph.confounded:
-        raise _refusal("it has an unobserved common cause, {} <-> {}".format(*graph.confounded[0]))
+        raise Untabled("it has an unobserved common cause, {} <-> {}".format(*graph.confounded[0]))
     if untabled := model.continuous | model.stateless:
-        raise _refusal(f"{min(untabled)} has no list of states")
+        raise Untabled(f"{min(untabled)} has no list of states")
     if any(map(has_noise, model.mechanisms.values())):
-        raise _refusal("a mechanism has Gaussian noise")
+        raise Untabled("a mechanism has Gaussian noise")
     families = ((name, *parents) for name, parents in graph.parents.items())
     if sum(math.prod(len(model.states(v)) for v in family) for family in families) > MAX_ENTRIES:
         raise LimitError(f"the model's tables pass {MAX_ENTRIES:,} entries")
@@ -37,7 +47,7 @@ def complete_tables(model: Model) -> dict[str, dict[Condition, list[float]]]:
         name, condition, state = _entry(model, stated)
         row = entries.setdefault((name, condition), {})
         if row.setdefault(state, stated.number).value != stated.number.value:
-            raise _refusal(f"{write_query(stated.probability)} has two values")
+            raise Untabled(f"{write_query(stated.probability)} has two values")
     return {
         name: {
             condition: _row(model, name, condition, entries.get((name, condition), {}))
@@ -63,7 +73,7 @@ def _entry(model: Model, stated: Stated) -> tuple[str, Condition, State]:
         or states.keys() != {name, *parents}
         or name in model.mechanisms
     ):
-        raise _refusal(f"{write_statement(stated)} is no entry of a table")
+        raise Untabled(f"{write_statement(stated)} is no entry of a table")
     return name, tuple(states[parent] for parent in parents), states[name]
 
 
@@ -88,17 +98,10 @@ def _row(model: Model, name: str, condition: Condition, stated: dict[State, Numb
     rest = 1 - math.fsum(number.value for number in stated.values())
     unstated = [state for state in states if state not in stated]
     if len(unstated) > 1 and rest > 1e-12:
-        raise _refusal(f"{entry(unstated[-1])} is not stated")
+        raise Untabled(f"{entry(unstated[-1])} is not stated")
     rounding = sum(number.slack for number in stated.values()) + 1e-12
     if rest < -rounding or (rest > rounding and not unstated):
-        raise _refusal(f"the row of {entry(states[-1])} does not sum to 1")
+        raise Untabled(f"the row of {entry(states[-1])} does not sum to 1")
     row = [stated[state].value if state in stated else max(round(rest, 15), 0) for state in states]
     total = math.fsum(row)
     return row if abs(total - 1) <= 1e-12 else [value / total for value in row]
-
-
-def _refusal(reason: str) -> InputError:
-    return InputError(
-        f"BIF holds only complete tables, and {reason}; save the model as .causal, "
-        "or its graph as .dagitty"
-    )

@@ -1,0 +1,146 @@
+"""One benchmark question with its gold answers, and its row in a JSON Lines file."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Literal, TypeAlias
+
+from butfor.errors import InputError
+from butfor.files import PathLike, read_lines
+from butfor.model.answer import Status, Verdict
+
+FORMAT = 1
+
+Type: TypeAlias = Literal["binary", "categorical", "continuous"]
+Role: TypeAlias = Literal["cause", "mediator", "symptom", "outcome"]
+Observation: TypeAlias = Mapping[str, bool | str | float | None]
+"""One sampled case, by variable. `None` is a value that noise has hidden."""
+
+
+@dataclass(frozen=True)
+class Gold:
+    """What a text supports. A range is sharp, and a verdict or choice holds over all of it."""
+
+    status: Status
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    verdict: Verdict | None = None
+    choice: str | None = None
+
+
+@dataclass(frozen=True)
+class Clean:
+    """An item as it was before any noise."""
+
+    text: str
+    model: str
+    query: str
+    answer: Gold
+    observation: Observation
+
+
+@dataclass(frozen=True)
+class Noise:
+    type: str
+    severity: float
+    change: Mapping[str, Any]
+    """`what` was done, and to which variables, with the values `before` and `after`."""
+
+
+@dataclass(frozen=True)
+class VariableInfo:
+    name: str
+    type: Type
+    role: Role
+    observed: bool
+
+
+@dataclass(frozen=True)
+class Item:
+    """`model` and `query` are notation for what `text` states, and `answer` follows from them."""
+
+    id: str
+    family: str
+    text: str
+    model: str
+    query: str
+    answer: Gold
+    options: tuple[str, ...]
+    option_queries: tuple[str, ...]
+    """The right option is the one whose query is greatest."""
+    observation: Observation
+    clean: Clean
+    noise: tuple[Noise, ...]
+    task: str
+    form: str
+    domain: str
+    grounding: str
+    shape: str
+    graph: str
+    """A digest of the clean graph, which is the same however its variables are named."""
+    nodes: int
+    variables: tuple[VariableInfo, ...]
+    seed: int
+    index: int
+    generator: int
+    redraws: Mapping[str, int]
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.text))
+
+    def to_json(self) -> str:
+        """The item's row, without a line end."""
+        return _ENCODER.encode({"format": FORMAT, **vars(self)})
+
+    @classmethod
+    def from_json(cls, line: str) -> Item:
+        """The item that `to_json` wrote. Fields that a user has added are passed over."""
+        try:
+            row = json.loads(line)
+        except (ValueError, RecursionError):
+            raise InputError("this is not a row of JSON") from None
+        if not isinstance(row, dict) or "format" not in row:
+            raise InputError("this is not a generated item: it has no `format`")
+        if row["format"] != FORMAT:
+            raise InputError(f"the item has format {row['format']}, and this butfor reads {FORMAT}")
+        try:
+            clean = _known(Clean, row["clean"]) | {"answer": _gold(row["clean"]["answer"])}
+            parts = {
+                "answer": _gold(row["answer"]),
+                "clean": Clean(**clean),
+                "options": tuple(row["options"]),
+                "option_queries": tuple(row["option_queries"]),
+                "noise": tuple(Noise(**_known(Noise, each)) for each in row["noise"]),
+                "variables": tuple(
+                    VariableInfo(**_known(VariableInfo, each)) for each in row["variables"]
+                ),
+            }
+            return cls(**_known(cls, row) | parts)
+        except KeyError as error:
+            raise InputError(f"the item lacks the field {error}") from None
+        except (TypeError, ValueError) as error:
+            raise InputError(f"the item has a faulty field: {error}") from None
+
+
+def read_items(path: PathLike) -> Iterator[Item]:
+    """The items of a file, one at a time."""
+    for number, line in enumerate(read_lines(path), 1):
+        if line.strip():
+            try:
+                yield Item.from_json(line)
+            except InputError as error:
+                raise InputError(f"{path}, line {number}: {error}") from None
+
+
+_ENCODER = json.JSONEncoder(default=vars, check_circular=False)
+
+
+def _known(kind: type[Any], row: Mapping[str, Any]) -> dict[str, Any]:
+    return {field.name: row[field.name] for field in fields(kind)}
+
+
+def _gold(row: Mapping[str, Any]) -> Gold:
+    return Gold(**_known(Gold, row) | {"status": Status(row["status"])})
