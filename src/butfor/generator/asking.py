@@ -81,7 +81,8 @@ def draw_question(
     others = [name for name in nodes if name != target and name not in aim.levers]
     if aim.task == "observational":
         if aim.form != "choice":
-            return Question(aim.task, outcome, (), (), seen(*some(others, 1)), mean_of), case
+            evidence = seen(*_informative(rng, skeleton, target, some(others, 1)))
+            return Question(aim.task, outcome, (), (), evidence, mean_of), case
         if len(others) < 2:
             raise Redraw
         picked = rng.sample(others, min(3, len(others)))
@@ -92,10 +93,8 @@ def draw_question(
     # What a lever cannot affect reads the same before and after the change.
     affected = graph.descendants(*aim.levers)
     steady = [name for name in others if name not in affected or name in aim.determined]
-    if aim.determined or aim.task == "interventional":
-        # To see a direct cause would close a back door, or leave a rule nothing to decide.
-        steady = [name for name in steady if name not in graph.parents[target]]
-    evidence = seen(*some(steady))
+    # To see a direct cause would close a back door, or leave a rule nothing to decide.
+    evidence = seen(*some([name for name in steady if name not in graph.parents[target]]))
     if aim.task == "interventional":
         changes = tuple(change(name, rng.choice(nodes[name].states)) for name in aim.levers)
         return Question(aim.task, outcome, changes, (), evidence, mean_of), case
@@ -123,6 +122,18 @@ def with_limit(rng: Random, question: Question, gold: Gold, verdict: str) -> Que
         raise Redraw
     limit = rng.choice(sides)
     return replace(question, limit=(">" if (limit == below) == (verdict == "yes") else "<", limit))
+
+
+def _informative(rng: Random, skeleton: Skeleton, target: str, names: list[str]) -> list[str]:
+    """The observed variables, amended if the answer could be read straight off the story."""
+    graph = skeleton.graph
+    effects = graph.descendants(target) - {target}
+    if not effects.isdisjoint(names) or not set(names).issuperset(graph.parents[target]):
+        return names
+    if effects:
+        return [*names[:1], rng.choice(sorted(effects))]
+    unseen = rng.choice(graph.parents[target])
+    return [name for name in names if name != unseen]
 
 
 def _telling_case(

@@ -36,7 +36,7 @@ def family(recipe: Recipe, number: int, start: int = 0) -> Iterator[Item]:
     clean, choices, queries = _told(teller, drawn.story, drawn.solved)
     name = f"{recipe.seed}-{number}-{digest(clean.text)[:6]}"
     first = Item(
-        id=f"{name}-0",
+        id=f"{name}-{digest(clean.text, 0)[:6]}",
         family=name,
         **vars(clean),
         options=choices,
@@ -69,7 +69,7 @@ def family(recipe: Recipe, number: int, start: int = 0) -> Iterator[Item]:
             told, choices, queries = _told(teller, story, solved)
             changes = {
                 **vars(told),
-                "id": f"{name}-{digest(told.text)[:6]}",
+                "id": f"{name}-{digest(told.text, place)[:6]}",
                 "option_queries": queries,
                 "noise": noise,
                 "index": index,

@@ -16,7 +16,7 @@ _FRACTIONS = {
 }
 
 SHARE_FORMS = ("percent", "percent", "words", "ratio", "fraction")
-CHANCE_FORMS = ("percent", "decimal", "decimal", "ratio")
+CHANCE_FORMS = ("percent", "decimal", "decimal", "in")
 
 
 @lru_cache(maxsize=4096)
@@ -60,10 +60,10 @@ def number(chance: float, form: str = "percent") -> str:
         return f"{exact.normalize():f}"
     if form == "fraction" and chance in _FRACTIONS:
         return _FRACTIONS[chance]
-    if form == "ratio" and 0 < chance < 1:
-        for whole in (10, 20, 100):
-            # "1 in 10" would take a singular verb.
-            if (part := exact * whole) % 1 == 0 and part > 1:
+    if form in ("ratio", "in") and 0 < chance < 1:
+        for whole in (4, 10, 100):
+            # As a share, "1 in 10" would take a singular verb.
+            if (part := exact * whole) % 1 == 0 and (part > 1 or form == "in") and chance != 0.5:
                 return f"{part:.0f} in {whole}"
     return f"{percent.normalize():f}{' percent' if form == 'words' else '%'}"
 

@@ -22,9 +22,9 @@ _HIDDEN = (
     "an unobserved factor, {noun}, has a direct effect on {first} and on {second}.",
 )
 _RULES = (
-    "{a} {does} exactly when {the} {condition}.",
-    "{a} {does} if {the} {condition}, and never otherwise.",
-    "if {a} {condition}, then as a result {the} always {does}; if not, this never happens.",
+    "{a} {does} exactly when {it} {condition}.",
+    "{a} {does} if {it} {condition}, and never otherwise.",
+    "if {a} {condition}, then as a result {it} {does}, without fail; otherwise that never happens.",
 )
 SHARES = (
     "among {group}, {shares}.",
@@ -34,10 +34,10 @@ SHARES = (
 )
 CHANCES = (
     "{a} {who} {condition} {does} with probability {chance}.",
-    "if {a} {condition}, the chance that {the} {does} is {chance}.",
-    "for {a} {who} {condition}, the probability that {the} {does} is {chance}.",
+    "if {a} {condition}, the chance that {it} {does} is {chance}.",
+    "for {a} {who} {condition}, the probability that {it} {does} is {chance}.",
 )
-_ROOT_SHARES = ("of all {many}, {shares}.", "overall, {share} of {many} {do}.")
+_ROOT_SHARES = ("of all {many}, {shares}.", "overall, {share} {many} {do}.")
 _ROOT_CHANCES = (
     "the chance that {a} {does} is {chance}.",
     "{a} picked at random {does} with probability {chance}.",
@@ -72,7 +72,7 @@ def rule(rng: Random, words: Phrases, node: Node, mechanism: Rule) -> list[str]:
     if mechanism.joiner == "or" and len(mechanism.events) > 1:
         condition += " (or both)" if len(mechanism.events) == 2 else " (any one is enough)"
     does = words.does(Event(node.name))
-    return [rng.choice(_RULES).format(a=words.a, the=words.the, does=does, condition=condition)]
+    return [rng.choice(_RULES).format(a=words.a, it=words.it, does=does, condition=condition)]
 
 
 def level(words: Phrases, node: Node, mechanism: Level) -> list[str]:
@@ -90,7 +90,7 @@ def level(words: Phrases, node: Node, mechanism: Level) -> list[str]:
     total = ", ".join([f"{mechanism.base:.10g}", *steps, noise])
     return [
         f"{words.a}'s {measure.noun}, in {measure.unit}, is {total}.",
-        f"{words.a} {words.does(Event(node.name))} exactly when {words.the}'s {measure.noun} is "
+        f"{words.a} {words.does(Event(node.name))} exactly when {words.its} {measure.noun} is "
         f"above {mechanism.threshold:.10g} {measure.unit}.",
     ]
 
@@ -116,12 +116,13 @@ class RowStyle:
         amount = english.number(chances[1], self.form)
         if self.as_share:
             do, group = words.do(event), words.group(condition)
+            share = amount if " in " in amount else f"{amount} of"
             return template.format(
-                group=group, shares=f"{amount} {do}", share=amount, do=do, many=words.many
+                group=group, shares=f"{amount} {do}", share=share, do=do, many=words.many
             )
         return template.format(
             a=words.a,
-            the=words.the,
+            it=words.it,
             who=words.who,
             condition=words.does(*condition),
             does=words.does(event),

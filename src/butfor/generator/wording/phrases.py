@@ -16,6 +16,8 @@ class Phrases:
         self.one, self.many = scene.one, scene.many
         self.a = english.indefinite(scene.one)
         self.the = f"the {scene.one}"
+        self.it = self.the if scene.people else "it"
+        self.its = f"{self.the}'s" if scene.people else "its"
         self.who = "who" if scene.people else "that"
 
     def noun(self, name: str) -> str:
@@ -29,6 +31,12 @@ class Phrases:
 
     def would(self, event: Event) -> str:
         return english.would(*self._verb(event))
+
+    def everyone(self, event: Event) -> str:
+        """ "every patient smokes", or "no patient smokes", as "every ... not" reads two ways."""
+        if event.state is False:
+            return f"no {self.one} {self.does(Event(event.variable))}"
+        return f"every {self.one} {self.does(event)}"
 
     def group(self, events: Iterable[Event]) -> str:
         """ "patients who smoke", or with no events, "all patients"."""

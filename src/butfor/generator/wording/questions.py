@@ -22,14 +22,14 @@ _HOW_TO_ANSWER = {
     "choice": 'Give one option. If the facts do not settle which, answer "undetermined".',
 }
 _CASES = (
-    "We pick {a} at random and learn only that {the} {does}.",
-    "All that is known about one {one} is that {the} {does}.",
+    "We pick {a} at random and learn only that {it} {does}.",
+    "All that is known about one {one} is that {it} {does}.",
     "Consider {a}, chosen at random from those {who} {do}.",
 )
 _ACTIONS = (
-    "Suppose that we intervene to make sure that every {one} {does}.",
-    "Imagine stepping in so that every {one} {does}, whatever would otherwise have happened.",
-    "An experiment overrides the usual causes and ensures that every {one} {does}.",
+    "Suppose that we intervene to make sure that {everyone}.",
+    "Imagine stepping in so that {everyone}, whatever would otherwise have happened.",
+    "An experiment overrides the usual causes and ensures that {everyone}.",
 )
 _IMAGININGS = (
     "Now imagine that we had stepped in to make sure that this same {one} {does}",
@@ -45,10 +45,10 @@ def instruction(form: str) -> str:
 def options(words: Phrases, question: Question) -> tuple[str, ...]:
     if not question.is_choice:
         return ()
-    subject = (
-        f"make sure that every {words.one}" if question.task == "interventional" else words.the
-    )
-    return tuple(f"{subject} {words.does(change.event)}" for change in question.changes)
+    events = [change.event for change in question.changes]
+    if question.task == "interventional":
+        return tuple(f"make sure that {words.everyone(event)}" for event in events)
+    return tuple(f"{words.the} {words.does(event)}" for event in events)
 
 
 def premise(words: Phrases, story: Story) -> str:
@@ -67,7 +67,7 @@ def ask(rng: Random, words: Phrases, question: Question) -> str:
     # Drawn first, so that hiding an observation does not reword the rest.
     case, action, imagining = rng.choice(_CASES), rng.choice(_ACTIONS), rng.choice(_IMAGININGS)
     known = question.facts + question.evidence
-    parts = {"a": words.a, "the": words.the, "one": words.one, "who": words.who}
+    parts = {"a": words.a, "it": words.it, "one": words.one, "who": words.who}
     opening = case.format(does=words.does(*known), do=words.do(*known), **parts) if known else ""
     subject = f"this {words.one}" if known else f"{words.a} picked at random"
     if question.is_choice:
@@ -81,13 +81,13 @@ def ask(rng: Random, words: Phrases, question: Question) -> str:
     if question.task == "interventional":
         among = f"afterwards, among {words.group(known)}, " if known else "afterwards, "
         asked = _how_much(words, question, f"{words.a} picked at random", among)
-        return f"{action.format(**parts)} {asked}"
+        return f"{action.format(everyone=words.everyone(change.event))} {asked}"
     if question.task == "counterfactual":
         imagined = imagining.format(**parts) + _held(words, question)
         return f"{opening} {imagined}. {_how_much(words, question, words.the, 'in that case, ')}"
     blame = (
-        f"{words.the} {words.does(question.outcome)} because {words.the} {parts['does']}, in the "
-        f"sense that {words.the} {_undone(words, question)} had we made sure that {words.the} "
+        f"{words.the} {words.does(question.outcome)} because {words.it} {parts['does']}, in the "
+        f"sense that {words.it} {_undone(words, question)} had we made sure that {words.it} "
         f"{words.does(Event(change.variable, change.other))}"
     )
     return f"{opening} {_probability(question, blame)}"
