@@ -93,8 +93,9 @@ def draw_question(
     # What a lever cannot affect reads the same before and after the change.
     affected = graph.descendants(*aim.levers)
     steady = [name for name in others if name not in affected or name in aim.determined]
-    # To see a direct cause would close a back door, or leave a rule nothing to decide.
-    evidence = seen(*some([name for name in steady if name not in graph.parents[target]]))
+    # To see one of these would close a back door, or leave a rule nothing to decide.
+    barred = graph.parents[target] + skeleton.core
+    evidence = seen(*some([name for name in steady if name not in barred]))
     if aim.task == "interventional":
         changes = tuple(change(name, rng.choice(nodes[name].states)) for name in aim.levers)
         return Question(aim.task, outcome, changes, (), evidence, mean_of), case

@@ -12,7 +12,7 @@ from butfor.generator.asking import Aim, draw_question, take_aim, with_limit
 from butfor.generator.chance import stream
 from butfor.generator.domain import Scene
 from butfor.generator.exclusion import fingerprint
-from butfor.generator.gold import Redraw, Solved, judged, proved, solve_question, span
+from butfor.generator.gold import Redraw, Solved, Solver, proved, span
 from butfor.generator.grounding import ground
 from butfor.generator.mechanisms import draw_mechanisms
 from butfor.generator.noise.sites import pick_row
@@ -24,7 +24,8 @@ from butfor.model.answer import Status
 from butfor.model.item import Gold
 from butfor.model.model import Model
 
-CLEARLY_DIFFERENT = 0.05
+_CLEAR_GAP = 0.05
+_CLEAR_GAP_OF_MEANS = 1.0
 _MOST_DRAWS = 600
 _CHOOSY_DRAWS = 150
 """After so many, a story may go without the wished-for shape, types or gap from conditioning."""
@@ -39,6 +40,7 @@ class Excluded(Redraw):
 class CleanStory:
     story: Story
     model: Model
+    solver: Solver
     solved: Solved
     skeleton: graphs.Skeleton
     redraws: Counter[str]
@@ -77,11 +79,8 @@ def _draw(
     if skeleton.confounded:
         hidden = (HiddenCause(rng.choice(scene.hidden), skeleton.treatment, skeleton.outcome),)
     story = Story(scene, nodes, hidden, case, question)
-    model = story.model()
-    if recipe.excluded and fingerprint(model) in recipe.excluded:
-        raise Excluded
-
-    solved = solve_question(model, question)
+    solver = Solver()
+    solved = solver.solve(story)
     low, high = span(solved.gold)
     if question.is_choice and solved.best is None:
         raise Redraw
@@ -90,26 +89,29 @@ def _draw(
     if solved.gold.status == Status.BOUNDED and not (hidden or recipe.model):
         raise Redraw
     wants_gap = plan.seeing_differs and choosy and skeleton.shape not in ("pair", "given")
-    if wants_gap and not seeing_differs(model, question, solved.gold):
+    if wants_gap and not _seeing_differs(solver.model(story), question, solved.gold):
         raise Redraw
     if plan.form == "yes-no":
-        question = with_limit(rng, question, solved.gold, plan.verdict)
-        story, solved = replace(story, question=question), Solved(judged(solved.gold, question))
+        story = replace(story, question=with_limit(rng, question, solved.gold, plan.verdict))
+        solved = solver.solve(story)
+    model = story.model()
+    if recipe.excluded and fingerprint(model) in recipe.excluded:
+        raise Excluded
     if len(model.stated) > 3 and rng.random() < _REMINDER_CHANCE:
         # A premise that agrees with the story, so that having one is no sign of a contradiction.
         node, row, chances = pick_row(rng, story)
         premise = Premise(node.name, row, chances)
         story = replace(story, premise=premise, touched=frozenset({(node.name, row)}))
-    return CleanStory(story, model, solved, skeleton, redraws)
+    return CleanStory(story, model, solver, solved, skeleton, redraws)
 
 
-def seeing_differs(model: Model, question: Question, doing: Gold) -> bool:
+def _seeing_differs(model: Model, question: Question, doing: Gold) -> bool:
     facts = (question.changes[0].event,)
     seeing = replace(question, task="observational", changes=(), facts=facts)
-    (low, high), (least, most) = span(doing), span(proved(model, seeing.quantities()[0]))
     if doing.value is None:
-        return True
-    return max(least - high, low - most) >= CLEARLY_DIFFERENT * (10 if question.mean_of else 1)
+        return True  # Conditioning gives a number where intervening gives a range.
+    seen, _ = span(proved(model, seeing.quantities()[0]))
+    return abs(seen - doing.value) >= (_CLEAR_GAP_OF_MEANS if question.mean_of else _CLEAR_GAP)
 
 
 def _invent(

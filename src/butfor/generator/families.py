@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from butfor.generator.chance import digest, stream
 from butfor.generator.clean import CleanStory, draw_clean
-from butfor.generator.gold import Redraw, Solved, solve_question
+from butfor.generator.gold import Redraw, Solved
 from butfor.generator.graphs import signature
 from butfor.generator.noise import KINDS
 from butfor.generator.options import NoiseSetting, Recipe
@@ -108,21 +108,10 @@ def _add_noise(
                 severity = setting.severity if draw < _DRAWS_AS_ASKED else rng.choice((0.0, 1.0))
                 story, change = KINDS[setting.kind](rng, story, severity)
                 records.append(Noise(setting.kind, severity, change))
-            return story, _solve(story, drawn), tuple(records)
+            return story, drawn.solver.solve(story), tuple(records)
         except Redraw as redraw:
             redraws[redraw.reason] += 1
     return None
-
-
-def _solve(story: Story, drawn: CleanStory) -> Solved:
-    same_facts = story.states_the_same(drawn.story)
-    if same_facts and story.question is drawn.story.question:
-        return drawn.solved
-    solved = solve_question(drawn.model if same_facts else story.model(), story.question)
-    asserted = story.premise is not drawn.story.premise and story.premise
-    if solved.gold.low is None and not (asserted and not asserted.supposed):
-        raise Redraw  # A clash by accident, too deep in the numbers to ask anyone to see.
-    return solved
 
 
 def _told(

@@ -56,6 +56,11 @@ class Skeleton:
     outcome: str
     confounded: bool = False
 
+    @property
+    def core(self) -> tuple[str, ...]:
+        """The nodes of the shape, from which the rest grew."""
+        return self.graph.nodes[: len(SHAPES[self.shape].letters) if self.shape in SHAPES else 0]
+
 
 def draw_graph(rng: Random, links: Graph, shape_name: str, size: int) -> Skeleton | None:
     """A graph of `size` nodes, a hidden cause included, or nothing if the links run out."""

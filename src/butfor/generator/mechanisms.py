@@ -14,6 +14,8 @@ from butfor.model.events import Event, State
 _RULE_CHANCE = 0.15
 _TYPE_CHANCES = {"categorical": 0.3, "continuous": 0.2}
 _MOST_ROWS = 9
+_LONG_PATH_PULL = 1.9
+"""Links of ordinary strength would fade to nothing along a long back-door path."""
 
 
 def wanted_types(rng: Random, types: Collection[str]) -> set[str]:
@@ -61,6 +63,7 @@ def draw_mechanisms(
         graded = rng.choice(able)
 
     states = {name: (*concepts[name].levels,) if name == graded else BINARY for name in graph.order}
+    long_path = skeleton.core if len(skeleton.core) > 3 else ()
     nodes = {}
     for name in graph.order:
         parents = graph.parents[name]
@@ -74,7 +77,11 @@ def draw_mechanisms(
             pushes = (each[-1 if sign > 0 else 0] for each, sign in zip(ranges, signs, strict=True))
             mechanism = Rule(rng.choice(("and", "or")), tuple(map(Event, parents, pushes)))
         else:
-            mechanism = Table(parents, _rows(rng, len(states[name]), ranges, signs))
+            pulls = [
+                sign * (_LONG_PATH_PULL if name in long_path and parent in long_path else 1)
+                for parent, sign in zip(parents, signs, strict=True)
+            ]
+            mechanism = Table(parents, _rows(rng, len(states[name]), ranges, pulls))
         nodes[name] = Node(name, concepts[name], states[name], parents, mechanism)
     if pair:
         nodes.update(_confounded(rng, grounded, nodes[pair[0]], nodes[pair[1]]))
@@ -100,11 +107,11 @@ def sample(rng: Random, nodes: Mapping[str, Node]) -> dict[str, State | float]:
 
 
 def _rows(
-    rng: Random, size: int, ranges: Sequence[Row], signs: Sequence[int]
+    rng: Random, size: int, ranges: Sequence[Row], pulls: Sequence[float]
 ) -> dict[Row, tuple[float, ...]]:
-    """A logistic table in whole percent. Each parent moves it in the direction of its sign."""
+    """A logistic table in whole percent. Each parent moves it in the direction of its pull."""
     step = rng.choice((1, 5))
-    weights = [sign * rng.uniform(1.3, 3.2) / len(signs) ** 0.3 for sign in signs]
+    weights = [pull * rng.uniform(1.5, 3.2) / len(pulls) ** 0.3 for pull in pulls]
     centre = rng.uniform(-0.9, 0.9) if ranges else rng.uniform(-1.4, 1.2)
     rows = {}
     for row in product(*(each[::-1] for each in ranges)):

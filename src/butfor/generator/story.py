@@ -16,6 +16,7 @@ from butfor.model.model import Model
 from butfor.model.notation import parse_number, write_statement
 from butfor.model.query import Probability
 from butfor.model.statements import (
+    Binary,
     Categorical,
     Edge,
     Ignore,
@@ -74,6 +75,10 @@ class Node:
             return identifier(self.concept.measure.noun)
         return None
 
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        return self.mechanism.given if isinstance(self.mechanism, Table) else self.parents
+
     @cached_property
     def statements(self) -> tuple[Statement, ...]:
         return tuple(self._statements())
@@ -103,6 +108,8 @@ class Node:
             yield Categorical(self.name, tuple(map(str, self.states)))
         match self.mechanism:
             case Table(_, rows):
+                if not rows and self.states == BINARY:
+                    yield Binary(self.name)
                 for parent in self.parents:
                     yield Edge(parent, self.name)
                 for row, chances in rows.items():
@@ -170,23 +177,37 @@ class Story:
     def with_nodes(self, *nodes: Node) -> Story:
         return replace(self, nodes={**self.nodes, **{node.name: node for node in nodes}})
 
-    def states_the_same(self, other: Story) -> bool:
-        """Whether the two differ at most in their question and their asides."""
-        same = self.nodes is other.nodes and self.hidden is other.hidden
-        return same and self.premise is other.premise
-
     def model(self) -> Model:
         """The facts. Asides are left out, as no answer depends on them."""
         nodes, others = self._facts()
         return Model((*(each for node in nodes for each in node.statements), *others))
 
+    def bearing(self) -> tuple[tuple[Node, ...], tuple[HiddenCause, ...]]:
+        """The part that the answer depends on, if the premise clashes with nothing.
+
+        That is the question's variables and their causes, and any hidden cause that could make
+        the numbers clash: one whose effects are roots cannot.
+        """
+        nodes, names = self.nodes, self.question.variables
+        for cause in self.hidden:
+            effects = [cause.first] if cause.outsider else [cause.first, cause.second]
+            if any(nodes[name].parents for name in effects):
+                names += effects
+        kept = ancestors(nodes, *names)
+        while more := {each for name in kept for each in nodes[name].conditions} - kept:
+            kept |= ancestors(nodes, *more)
+        hidden = [
+            cause
+            for cause in self.hidden
+            if cause.first in kept
+            and (nodes[cause.first].parents if cause.outsider else cause.second in kept)
+        ]
+        return tuple(node for node in self._facts()[0] if node.name in kept), tuple(hidden)
+
     def notation(self) -> str:
         nodes, others = self._facts()
         others += [Ignore(aside.sentence, aside.reason) for aside in self.asides]
-        return "\n".join(
-            [*(node.notation for node in nodes if node.notation)]
-            + [write_statement(statement) for statement in others]
-        )
+        return "\n".join([*(node.notation for node in nodes), *map(write_statement, others)])
 
     def _facts(self) -> tuple[list[Node], list[Statement]]:
         nodes = dict(self.nodes)
