@@ -173,7 +173,10 @@ class World:
         ]
         cuts = np.unique(np.round([0, 1, *np.concatenate([top[:-1] for top in tops])], 14))
         responses = [
-            [order[np.searchsorted(top[:-1], middle)] for top, order in zip(tops, orders, strict=True)]
+            [
+                order[np.searchsorted(top[:-1], middle)]
+                for top, order in zip(tops, orders, strict=True)
+            ]
             for middle in (cuts[1:] + cuts[:-1]) / 2
         ]
         return np.diff(cuts), np.array(responses)

@@ -88,7 +88,7 @@ def draw_question(
         picked = rng.sample(others, min(3, len(others)))
         changes = tuple(change(name, rng.choice(nodes[name].states)) for name in picked)
         evidence = seen(*some([name for name in others if name not in picked]))
-        return Question(aim.task, *seen(target), changes, seen(target), evidence), case
+        return Question(aim.task, seen(target)[0], changes, seen(target), evidence), case
 
     # What a lever cannot affect reads the same before and after the change.
     affected = graph.descendants(*aim.levers)
@@ -102,7 +102,7 @@ def draw_question(
     if aim.task == "attributional":
         changes = tuple(change(name, _push(node, name, case)) for name in aim.levers)
         facts = seen(target) if aim.form == "choice" else seen(*aim.levers, target)
-        return Question(aim.task, *seen(target), changes, facts, evidence), case
+        return Question(aim.task, seen(target)[0], changes, facts, evidence), case
     actual = change(skeleton.treatment, case[skeleton.treatment])
     imagined = Change(actual.variable, actual.other, actual.state)
     facts = seen(actual.variable, target) if aim.determined else seen(actual.variable)

@@ -12,7 +12,7 @@ from butfor.generator.asking import Aim, draw_question, take_aim, with_limit
 from butfor.generator.chance import stream
 from butfor.generator.domain import Scene
 from butfor.generator.exclusion import fingerprint
-from butfor.generator.gold import Redraw, Solved, Solver, proved, span
+from butfor.generator.gold import Redraw, Solved, Solver, span
 from butfor.generator.grounding import ground
 from butfor.generator.mechanisms import draw_mechanisms
 from butfor.generator.noise.sites import pick_row
@@ -72,10 +72,12 @@ def _draw(
         if plan.task == "attributional" and any(len(nodes[n].states) > 2 for n in aim.levers[1:]):
             raise Redraw  # "Make it false" would not say which other state is meant.
     else:
-        types = plan.types if choosy or "binary" not in recipe.types else frozenset()
+        types = (
+            plan.types if choosy else frozenset(t for t in sorted(plan.types) if rng.random() < 0.5)
+        )
         skeleton, scene, aim, nodes = _invent(rng, replace(plan, types=types), choosy)
     question, case = draw_question(rng, skeleton, nodes, aim)
-    hidden = ()
+    hidden: tuple[HiddenCause, ...] = ()
     if skeleton.confounded:
         hidden = (HiddenCause(rng.choice(scene.hidden), skeleton.treatment, skeleton.outcome),)
     story = Story(scene, nodes, hidden, case, question)
@@ -89,7 +91,7 @@ def _draw(
     if solved.gold.status == Status.BOUNDED and not (hidden or recipe.model):
         raise Redraw
     wants_gap = plan.seeing_differs and choosy and skeleton.shape not in ("pair", "given")
-    if wants_gap and not _seeing_differs(solver.model(story), question, solved.gold):
+    if wants_gap and not _seeing_differs(solver, story, solved.gold):
         raise Redraw
     if plan.form == "yes-no":
         story = replace(story, question=with_limit(rng, question, solved.gold, plan.verdict))
@@ -105,12 +107,13 @@ def _draw(
     return CleanStory(story, model, solver, solved, skeleton, redraws)
 
 
-def _seeing_differs(model: Model, question: Question, doing: Gold) -> bool:
-    facts = (question.changes[0].event,)
-    seeing = replace(question, task="observational", changes=(), facts=facts)
+def _seeing_differs(solver: Solver, story: Story, doing: Gold) -> bool:
     if doing.value is None:
         return True  # Conditioning gives a number where intervening gives a range.
-    seen, _ = span(proved(model, seeing.quantities()[0]))
+    question = story.question
+    facts = (question.changes[0].event,)
+    seeing = replace(question, task="observational", changes=(), facts=facts)
+    seen, _ = span(solver.solve(replace(story, question=seeing)).gold)
     return abs(seen - doing.value) >= (_CLEAR_GAP_OF_MEANS if question.mean_of else _CLEAR_GAP)
 
 

@@ -22,7 +22,7 @@ def fingerprint(model: Model) -> str:
 
 def fingerprints_in(paths: Iterable[PathLike]) -> frozenset[str]:
     """Of every `model` in these JSON Lines files, clean or noisy."""
-    found = set()
+    found: set[str] = set()
     for path in paths:
         previous = None
         for number, line in enumerate(read_lines(path), 1):

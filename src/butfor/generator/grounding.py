@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from random import Random
 
 from butfor.generator.domain import Concept, Domain, Measure, Scene
@@ -13,22 +14,9 @@ from butfor.model.graph import Graph
 
 GROUNDINGS = ("plausible", "counterintuitive", "nonsense")
 
-_ONSETS = ("bl", "dr", "fl", "gl", "gr", "kr", "pl", "sk", "sn", "thr", "tr", "v", "z", "j", "qu")
-_VOWELS = "aeiou"
-_ENDINGS = (
-    "bex",
-    "dric",
-    "lorn",
-    "mph",
-    "nzle",
-    "rvik",
-    "sko",
-    "thul",
-    "vash",
-    "xip",
-    "mbo",
-    "ntor",
-)
+_ONSETS = "bl dr fl gl gr kr pl sk sn thr tr v z j qu"
+_ENDINGS = "bex dric lorn mph nzle rvik sko thul vash xip mbo ntor"
+_FRAMES = list(product(_ONSETS.split(), _ENDINGS.split()))
 _PHRASES = ("have {}", "show {}", "carry {}", "give off {}")
 _NONSENSE_NODES = 48
 
@@ -61,7 +49,9 @@ def nonsense_domain() -> Domain:
 
 def _nonsense(rng: Random, skeleton: Skeleton) -> Grounded:
     graph = skeleton.graph
-    words = rng.sample(_words(), len(graph.nodes) + 7)
+    # Two words never differ in their vowel alone, which would test eyesight more than reasoning.
+    frames = rng.sample(_FRAMES, len(graph.nodes) + 7)
+    words = [onset + rng.choice("aeio") + ending for onset, ending in frames]
     one, place, *spare = words[-7:]
     bystanders = tuple(f"have {word}" for word in spare[2:])
     many = one + ("es" if one.endswith(("x", "sh")) else "s")
@@ -85,14 +75,3 @@ def _concept(rng: Random, word: str) -> Concept:
         f"{word} score", "points", rng.randrange(40, 90, 5), rng.choice((4, 5, 8, 10))
     )
     return Concept(word, rng.choice(_PHRASES).format(word), levels, measure)
-
-
-@cache
-def _words() -> list[str]:
-    return [
-        onset + vowel + ending
-        for onset in _ONSETS
-        for vowel in _VOWELS
-        for ending in _ENDINGS
-        if onset[-1] != vowel
-    ]

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import product
 from math import exp, prod
 from random import Random
+from typing import cast
 
 from butfor.generator.grounding import Grounded
 from butfor.generator.story import BINARY, Level, Node, Row, Rule, Table
@@ -94,7 +95,7 @@ def sample(rng: Random, nodes: Mapping[str, Node]) -> dict[str, State | float]:
     for name, node in nodes.items():
         match node.mechanism:
             case Table(given, rows):
-                chances = rows[tuple([case[each] for each in given])]  # type: ignore[index]
+                chances = rows[cast(Row, tuple([case[each] for each in given]))]
                 case[name] = rng.choices(node.states, chances)[0]
             case Rule(joiner, events):
                 held = [case[event.variable] == event.state for event in events]

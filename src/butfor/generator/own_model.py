@@ -60,7 +60,7 @@ class OwnModel:
         return cls(name, scene, graph, nodes, closures)
 
     def draw(self, rng: Random, size: int) -> tuple[Skeleton, dict[str, Node]]:
-        """A connected part of about `size` nodes. It has every cause of each, so no table changes."""
+        """A connected part of about `size` nodes, with all their causes, so no table changes."""
         closures = self.closures
         effects = [name for name, closure in closures.items() if len(closure) > 1]
         outcome = rng.choice([name for name in effects if len(closures[name]) <= size] or effects)

@@ -61,8 +61,10 @@ def plan_family(recipe: Recipe, number: int) -> Plan:
         grounding, domains = "nonsense", [nonsense_domain()]
     types = wanted_types(rng, recipe.types)
     # A measure takes a node of its own, which leaves the smallest graphs no room for more.
-    if size == 3 and (len(types) > 1 or form == "choice"):
-        types.discard("continuous" if form == "choice" else rng.choice(sorted(types)))
+    if size == 3 and form == "choice":
+        types -= {"continuous", "categorical"} if task == "attributional" else {"continuous"}
+    elif size == 3 and len(types) > 1:
+        types.remove(rng.choice(sorted(types)))
     verdict = ("yes", "no")[side ^ rng.getrandbits(1)]
     differs = task == "interventional" and form != "choice" and rng.random() < 0.9
     return Plan(
@@ -71,6 +73,6 @@ def plan_family(recipe: Recipe, number: int) -> Plan:
 
 
 def _spread(turn: int, count: int) -> int:
-    """Visits each of `count` places in turn, by strides, so that a short set has large and small."""
+    """Visits each of `count` places, by strides, so that even a short set has large and small."""
     stride = next(each for each in (11, 13) if count % each)
     return turn * stride % count

@@ -6,41 +6,54 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from itertools import count, islice
+from typing import TypeAlias
 
-from butfor.errors import ButforError
+from butfor.errors import ButforError, InputError
 from butfor.generator.families import family
 from butfor.generator.options import Order, Recipe
 from butfor.model.item import Item
 
 _ROWS_IN_A_BATCH = 64
+_MOST_EMPTY = 100
+
+_Batch: TypeAlias = tuple[list[list[Item]], ButforError | None]
 
 
 def items(order: Order) -> Generator[Item, None, None]:
     first = order.start // order.recipe.family_size
     if order.jobs == 1:
-        rows = (row for number in count(first) for row in family(order.recipe, number, order.start))
+        families = (list(family(order.recipe, number, order.start)) for number in count(first))
     else:
-        rows = _in_parallel(order, first)
-    with closing(rows):
-        yield from islice(rows, order.n)
+        families = _in_parallel(order, first)
+    with closing(families):
+        yield from islice(_rows(families), order.n)
 
 
-def _in_parallel(order: Order, first: int) -> Generator[Item, None, None]:
+def _rows(families: Iterator[list[Item]]) -> Iterator[Item]:
+    empty = 0
+    for rows in families:
+        empty = 0 if rows else empty + 1
+        if empty == _MOST_EMPTY:
+            raise InputError("these stories cannot take so much noise at once; lower the count")
+        yield from rows
+
+
+def _in_parallel(order: Order, first: int) -> Generator[list[Item], None, None]:
     from concurrent.futures import Future, ProcessPoolExecutor
 
     size = max(1, min(_ROWS_IN_A_BATCH, order.n // order.jobs) // order.recipe.family_size)
     pool = ProcessPoolExecutor(order.jobs, initializer=_begin, initargs=(order.recipe,))
-    waiting: deque[Future[tuple[list[Item], Exception | None]]] = deque()
+    waiting: deque[Future[_Batch]] = deque()
     try:
         for number in count(first, size):
             waiting.append(pool.submit(_batch, range(number, number + size), order.start))
             # A short queue keeps every process busy, and memory flat however slow the consumer.
             if len(waiting) > order.jobs:
-                rows, error = waiting.popleft().result()
-                yield from rows
+                families, error = waiting.popleft().result()
+                yield from families
                 if error:
                     raise error
     finally:
@@ -67,12 +80,12 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _batch(numbers: range, start: int) -> tuple[list[Item], Exception | None]:
-    """An error is handed back with the rows before it, since it may lie beyond the set's end."""
-    rows: list[Item] = []
+def _batch(numbers: range, start: int) -> _Batch:
+    """An error is handed back with the families before it, as it may lie beyond the set's end."""
+    families = []
     try:
         for number in numbers:
-            rows += family(_recipe, number, start)
+            families.append(list(family(_recipe, number, start)))
     except ButforError as error:
-        return rows, error
-    return rows, None
+        return families, error
+    return families, None

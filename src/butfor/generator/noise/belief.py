@@ -24,11 +24,10 @@ def apply(rng: Random, story: Story, severity: float) -> sites.Changed:
         claims += [(_INVENTED, name, effect) for name in nodes if name not in upstream]
         claims += [(_DENIED, name, effect) for name in nodes[effect].parents]
     chosen = rng.sample(claims, min(len(claims), sites.how_many(severity)))
+    believers = rng.sample(_BELIEVERS, len(chosen))
     beliefs = [
-        f"{believers} {rng.choice(forms).format(cause=words.noun(cause), effect=words.noun(effect))}."
-        for believers, (forms, cause, effect) in zip(
-            rng.sample(_BELIEVERS, 3), chosen, strict=False
-        )
+        f"{who} {rng.choice(forms)}.".format(cause=words.noun(cause), effect=words.noun(effect))
+        for who, (forms, cause, effect) in zip(believers, chosen, strict=True)
     ]
     names = dict.fromkeys(name for _, *pair in chosen for name in pair)
     record = {"what": "belief added", "variables": [*names]}

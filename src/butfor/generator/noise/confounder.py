@@ -19,15 +19,16 @@ def apply(rng: Random, story: Story, severity: float) -> sites.Changed:
         for node in story.nodes.values()
         if isinstance(node.mechanism, Table) and node.mechanism.given == node.parents
     ]
-    # Bounds under two hidden causes are seldom proved sharp.
+    # Bounds are seldom proved sharp under two hidden causes, or under one and Gaussian noise.
+    upstream = ancestors(story.nodes, *story.question.variables)
+    unprovable = story.hidden or any(story.nodes[name].measure for name in upstream)
     pairs = [
         (first.name, second.name)
-        for place, second in enumerate(() if story.hidden else tables)
+        for place, second in enumerate(() if unprovable else tables)
         for first in tables[:place]
         if _can_share(first, second)
     ]
     if rng.random() < severity:
-        upstream = ancestors(story.nodes, *story.question.variables)
         levers = [change.variable for change in story.question.changes]
         pairs = [pair for pair in pairs if upstream.issuperset(pair)] or pairs
         pairs = [pair for pair in pairs if pair[0] in levers] or pairs
