@@ -11,7 +11,7 @@ DOCS = Path(__file__).resolve().parent.parent / "docs"
 
 
 def test_python_examples():
-    for page in ("commands.md", "actual-causes.md", "continuous.md", "data.md"):
+    for page in ("commands.md", "actual-causes.md", "continuous.md", "data.md", "generating.md"):
         assert not doctest.testfile(str(DOCS / page), module_relative=False).failed
     assert not doctest.testmod(butfor.api).failed
 

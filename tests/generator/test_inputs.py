@@ -76,7 +76,9 @@ def test_stories_of_a_model_have_that_model_s_answers():
     assert len({item.task for item in items}) == 4
     for item in items:
         answer = butfor.solve(model, item.query)
-        assert (answer.low, answer.high) == pytest.approx((item.answer.low, item.answer.high), abs=1e-6)
+        assert (answer.low, answer.high) == pytest.approx(
+            (item.answer.low, item.answer.high), abs=1e-6
+        )
     assert len(list(butfor.generate(32, model=model, noise="all"))) == 32
 
 

@@ -47,7 +47,9 @@ def test_gold_is_what_the_engine_makes_of_the_whole_notation():
 
 def printed_chances(text):
     words = {"half": 50, "a quarter": 25, "three quarters": 75, "a fifth": 20, "a tenth": 10}
-    found = [Fraction(n, 100) for word, n in words.items() for _ in re.findall(rf"\b{word}\b", text)]
+    found = [
+        Fraction(n, 100) for word, n in words.items() for _ in re.findall(rf"\b{word}\b", text)
+    ]
     found += [Fraction(n) / 100 for n in re.findall(r"([\d.]+)(?:%| percent)", text)]
     found += [Fraction(int(a), int(b)) for a, b in re.findall(r"(\d+) in (\d+)", text)]
     return Counter(found + [Fraction(n) for n in re.findall(r"\b0\.\d+", text)])
@@ -96,7 +98,8 @@ def test_noise_leaves_the_clean_item_as_it_was():
 def test_noise_rewords_only_what_it_changes():
     for item in NOISY:
         before, after = (
-            Counter(re.split(r"(?<=[.:?])\s+(?:- )?", text)) for text in (item.clean.text, item.text)
+            Counter(re.split(r"(?<=[.:?])\s+(?:- )?", text))
+            for text in (item.clean.text, item.text)
         )
         assert (before - after).total() <= 2 and (after - before).total() <= 2
 
@@ -185,7 +188,12 @@ def test_format_1_is_still_read():
 
 @pytest.mark.parametrize(
     ("row", "message"),
-    [("{", "not a row"), ("[]", "no `format`"), ('{"format": 2}', "format 2"), ('{"format": 1}', "lacks")],
+    [
+        ("{", "not a row"),
+        ("[]", "no `format`"),
+        ('{"format": 2}', "format 2"),
+        ('{"format": 1}', "lacks"),
+    ],
 )
 def test_a_faulty_row_is_named(tmp_path, row, message):
     (path := tmp_path / "items.jsonl").write_text(f"{ALL[0].to_json()}\n\n{row}\n")

@@ -18,8 +18,7 @@ from butfor.generator.mechanisms import draw_mechanisms
 from butfor.generator.noise.sites import pick_row
 from butfor.generator.options import Recipe
 from butfor.generator.plans import Plan
-from butfor.generator.question import Question
-from butfor.generator.story import HiddenCause, Node, Premise, Story
+from butfor.generator.story import HiddenCause, Node, Premise, Story, Table
 from butfor.model.answer import Status
 from butfor.model.item import Gold
 from butfor.model.model import Model
@@ -84,8 +83,8 @@ def _draw(
     solver = Solver()
     solved = solver.solve(story)
     low, high = span(solved.gold)
-    if question.is_choice and solved.best is None:
-        raise Redraw
+    if question.is_choice and (solved.best is None or _rows_in(story) < 2):
+        raise Redraw  # A choice that hangs on one number could end in a tie if that were hidden.
     if not question.mean_of and choosy and (high < 0.03 or low > 0.97 or high - low > 0.8):
         raise Redraw  # All but certain, or all but unknown: the numbers would hardly matter.
     if solved.gold.status == Status.BOUNDED and not (hidden or recipe.model):
@@ -99,12 +98,17 @@ def _draw(
     model = story.model()
     if recipe.excluded and fingerprint(model) in recipe.excluded:
         raise Excluded
-    if len(model.stated) > 3 and rng.random() < _REMINDER_CHANCE:
+    if _rows_in(story) > 3 and rng.random() < _REMINDER_CHANCE:
         # A premise that agrees with the story, so that having one is no sign of a contradiction.
         node, row, chances = pick_row(rng, story)
         premise = Premise(node.name, row, chances)
         story = replace(story, premise=premise, touched=frozenset({(node.name, row)}))
     return CleanStory(story, model, solver, solved, skeleton, redraws)
+
+
+def _rows_in(story: Story) -> int:
+    mechanisms = (node.mechanism for node in story.nodes.values())
+    return sum(len(each.rows) for each in mechanisms if isinstance(each, Table))
 
 
 def _seeing_differs(solver: Solver, story: Story, doing: Gold) -> bool:

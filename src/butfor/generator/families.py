@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from random import Random
 
 from butfor.generator.chance import digest, stream
 from butfor.generator.clean import CleanStory, draw_clean
@@ -25,7 +26,7 @@ VERSION = 1
 
 _MOST_DRAWS = 30
 _DRAWS_AS_ASKED = 12
-"""After so many, severities are tried at 0 and 1 too, and recorded as used."""
+"""After so many, other severities are tried, and with a noise count, other kinds."""
 
 
 def family(recipe: Recipe, number: int, start: int = 0) -> Iterator[Item]:
@@ -80,16 +81,22 @@ def family(recipe: Recipe, number: int, start: int = 0) -> Iterator[Item]:
 
 def _rows(recipe: Recipe, number: int) -> list[list[NoiseSetting] | None]:
     """The kinds of noise in each row. `None` is a row whose kind did not come up."""
-
-    def comes_up(setting: NoiseSetting) -> bool:
-        sure = setting.probability == 1
-        return sure or stream(recipe.seed, setting.kind, number).random() < setting.probability
-
     if not recipe.noise_count:
-        return [[], *([each] if comes_up(each) else None for each in recipe.noise)]
-    in_order = sorted(recipe.noise, key=lambda each: [*KINDS].index(each.kind))
-    drawn = stream(recipe.seed, "kinds", number).sample(in_order, recipe.noise_count)
-    return [[each for each in in_order if each in drawn and comes_up(each)]]
+        return [[], *([each] if _comes_up(recipe, number, each) else None for each in recipe.noise)]
+    drawn = _some_kinds(stream(recipe.seed, "kinds", number), recipe.noise, recipe.noise_count)
+    return [[each for each in drawn if _comes_up(recipe, number, each)]]
+
+
+def _comes_up(recipe: Recipe, number: int, setting: NoiseSetting) -> bool:
+    sure = setting.probability == 1
+    return sure or stream(recipe.seed, setting.kind, number).random() < setting.probability
+
+
+def _some_kinds(rng: Random, settings: Sequence[NoiseSetting], count: int) -> list[NoiseSetting]:
+    """In the order in which kinds compose."""
+    in_order = [each for kind in KINDS for each in settings if each.kind == kind]
+    drawn = rng.sample(in_order, count)
+    return [each for each in in_order if each in drawn]
 
 
 def _add_noise(
@@ -103,6 +110,9 @@ def _add_noise(
     rng = stream(recipe.seed, "noise", number, *(each.kind for each in settings))
     for draw in range(_MOST_DRAWS):
         story, records = drawn.story, []
+        if recipe.noise_count and draw >= _DRAWS_AS_ASKED:
+            possible = [each for each in recipe.noise if _comes_up(recipe, number, each)]
+            settings = _some_kinds(rng, possible, len(settings))
         try:
             for setting in settings:
                 severity = setting.severity if draw < _DRAWS_AS_ASKED else rng.choice((0.0, 1.0))

@@ -9,7 +9,7 @@ from itertools import product
 
 from butfor.engine import solve
 from butfor.engine.consistency import agrees
-from butfor.engine.verdicts import verdict
+from butfor.engine.verdicts import decide
 from butfor.errors import LimitError
 from butfor.generator.question import Question
 from butfor.generator.story import Node, Story, Table
@@ -18,7 +18,7 @@ from butfor.model.events import Event
 from butfor.model.item import Gold
 from butfor.model.model import Model
 from butfor.model.notation.numbers import MAX_SLACK
-from butfor.model.query import Difference, Probability, Quantity
+from butfor.model.query import Comparison, Difference, Probability, Quantity
 from butfor.model.statements import Number, Stated
 
 _MARGIN = 0.01
@@ -137,7 +137,8 @@ def _judged(gold: Gold, question: Question) -> Gold:
     (relation, limit), (low, high) = question.limit, span(gold)
     if min(abs(low - limit), abs(high - limit)) < _MARGIN:
         raise Redraw
-    return replace(gold, verdict=verdict(low, high, relation, limit, 0.0))
+    query = Comparison(question.quantities()[0], relation, limit)
+    return replace(gold, verdict=decide(query, low, high))
 
 
 def _proved(models: Sequence[Model], quantity: Quantity) -> Gold:

@@ -12,7 +12,7 @@ _REMARKS = (
     "a visitor remarks that {share} of the {group} seem to be ones {who} {do}.",
     "it is often said that {group} are the ones {who} {do}, in {share} of cases.",
     "someone who glanced at a few {group} reports that {share} of them {do}.",
-    "one observer has the impression that {group} usually {do}.",
+    "one observer has the impression that, as a rule, {group} {do}.",
 )
 
 

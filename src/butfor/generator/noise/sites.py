@@ -29,6 +29,8 @@ def pick_row(rng: Random, story: Story, aimed: bool = True) -> tuple[Node, Row, 
         raise Redraw
     if aimed:
         upstream = ancestors(story.nodes, *story.question.variables)
+        if story.question.task == "interventional":
+            upstream.discard(story.question.changes[0].variable)  # Its own table is overridden.
         rows = [each for each in rows if each[0].name in upstream] or rows
     return rng.choice(rows)
 

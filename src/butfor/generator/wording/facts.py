@@ -103,6 +103,8 @@ class RowStyle:
         self.as_share = self.template in SHARES
         self.root = rng.choice(_ROOT_SHARES if self.as_share else _ROOT_CHANCES)
         self.form = rng.choice(english.SHARE_FORMS if self.as_share else english.CHANCE_FORMS)
+        if self.form == "in" and "with probability" in self.template + self.root:
+            self.form = "percent"
 
     def row(
         self, words: Phrases, node: Node, given: Sequence[str], row: Row, chances: Sequence[float]
