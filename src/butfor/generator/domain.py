@@ -104,7 +104,7 @@ def _read(path: Path) -> Domain:
 def _domain(name: str, table: dict[str, Any]) -> Domain:
     top = _Table(table, "the domain", _KEYS)
     if (version := table.get("format", _FORMAT)) != _FORMAT:
-        raise InputError(f"the domain has format {version}, and this butfor reads {_FORMAT}")
+        raise InputError(f"the domain has format {version!r}, and this butfor reads {_FORMAT}")
     scene = Scene(
         top.text("one"),
         top.text("many"),

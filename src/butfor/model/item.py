@@ -105,7 +105,7 @@ class Item:
         if not isinstance(row, dict) or "format" not in row:
             raise InputError("this is not a generated item: it has no `format`")
         if row["format"] != FORMAT:
-            raise InputError(f"the item has format {row['format']}, and this butfor reads {FORMAT}")
+            raise InputError(f"the item has format {row['format']!r}; this butfor reads {FORMAT}")
         try:
             clean = _known(Clean, row["clean"]) | {"answer": _gold(row["clean"]["answer"])}
             parts = {
