@@ -12,7 +12,7 @@ from butfor.generator.story import BINARY, Node, Story, Table
 from butfor.generator.wording.phrases import Phrases
 
 _SIGNS = (
-    "in practice, people start from {effect} and let it lead them to {cause}.",
+    "people often speak as if {effect} led to {cause}.",
     "people here tend to reason that {effect} comes first, and {cause} follows from it.",
     "it is usual to say that {effect} points to {cause}.",
 )
