@@ -55,10 +55,9 @@ class Solver:
             return Solved(Gold(Status.CONTRADICTORY))
         nodes, hidden = part = story.bearing()
         if part not in self._models:
+            causes = [statement for cause in hidden for statement in cause.statements]
             self._models[part] = [
-                Model(
-                    tuple(statement for each in (*filled, *hidden) for statement in each.statements)
-                )
+                Model((*(statement for node in filled for statement in node.statements), *causes))
                 for filled in _corners(nodes, story)
             ]
         key = part, replace(story.question, limit=None)
