@@ -134,10 +134,10 @@ def _which(words: Phrases, question: Question) -> str:
         return f"Which of these is most likely to be true of this {words.one}?"
     does = words.does(question.outcome)
     if question.task == "interventional":
-        among = f", among {words.group(question.evidence)} afterwards," if question.evidence else ""
+        among = f"among {words.group(question.evidence)}, " if question.evidence else ""
         return (
-            f"We can intervene in just one of these ways. Which gives{among} the highest "
-            f"probability that {words.a} {does}?"
+            f"We can intervene in just one of these ways. Afterwards, {among}which would give the "
+            f"highest probability that {words.a} {does}?"
         )
     return (
         f"Which of these is most likely to be a reason why {words.the} {does}? A reason must be "
