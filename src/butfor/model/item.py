@@ -5,11 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
 from butfor.errors import InputError
 from butfor.files import PathLike, read_lines
 from butfor.model.answer import Status, Verdict
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
 FORMAT = 1
 
@@ -107,18 +110,15 @@ class Item:
         if row["format"] != FORMAT:
             raise InputError(f"the item has format {row['format']!r}; this butfor reads {FORMAT}")
         try:
-            clean = _known(Clean, row["clean"]) | {"answer": _gold(row["clean"]["answer"])}
             parts = {
                 "answer": _gold(row["answer"]),
-                "clean": Clean(**clean),
+                "clean": _build(Clean, row["clean"], answer=_gold(row["clean"]["answer"])),
                 "options": tuple(row["options"]),
                 "option_queries": tuple(row["option_queries"]),
-                "noise": tuple(Noise(**_known(Noise, each)) for each in row["noise"]),
-                "variables": tuple(
-                    VariableInfo(**_known(VariableInfo, each)) for each in row["variables"]
-                ),
+                "noise": tuple(_build(Noise, each) for each in row["noise"]),
+                "variables": tuple(_build(VariableInfo, each) for each in row["variables"]),
             }
-            return cls(**_known(cls, row) | parts)
+            return _build(cls, row, **parts)
         except KeyError as error:
             raise InputError(f"the item lacks the field {error}") from None
         except (TypeError, ValueError) as error:
@@ -135,12 +135,13 @@ def read_items(path: PathLike) -> Iterator[Item]:
                 raise InputError(f"{path}, line {number}: {error}") from None
 
 
+_Part = TypeVar("_Part", bound="DataclassInstance")
 _ENCODER = json.JSONEncoder(default=vars, check_circular=False)
 
 
-def _known(kind: type[Any], row: Mapping[str, Any]) -> dict[str, Any]:
-    return {field.name: row[field.name] for field in fields(kind)}
+def _build(kind: type[_Part], row: Mapping[str, Any], /, **converted: Any) -> _Part:
+    return kind(**{field.name: row[field.name] for field in fields(kind)} | converted)
 
 
 def _gold(row: Mapping[str, Any]) -> Gold:
-    return Gold(**_known(Gold, row) | {"status": Status(row["status"])})
+    return _build(Gold, row, status=Status(row["status"]))
