@@ -1,6 +1,6 @@
 """Score the built-in reader from the text alone: `python -m benchmarks.reading [SET...]`.
 
-`--disagreements FILE` lists each item that was not right, with our answer and the label.
+`--disagreements FILE` lists each item that was not right, with our answer and a likely cause.
 """
 
 import argparse
@@ -40,7 +40,7 @@ def main() -> None:
 
     listing = io.StringIO()
     writer = csv.writer(listing, lineterminator="\n")
-    writer.writerow(("set", "item", "part", "kind", "label", "guess", "value", "published", "why"))
+    writer.writerow(("set", "item", "part", "kind", "guess", "value", "why"))
     table = ["| Set | Part | Items | Right | Wrong | Unread | CPU s an item |", "|---" * 7 + "|"]
     for name in options.sets or SETS:
         counts, seconds = defaultdict(Counter), Counter()
@@ -51,9 +51,9 @@ def main() -> None:
             outcome = story.outcome(answer)
             counts[story.part][outcome] += 1
             if outcome != "right" and isinstance(story.gold, str):
-                values = (_short(answer.value), _short(story.published_value))
-                item = (name, story.id, story.part, story.kind, story.gold, answer.guess)
-                writer.writerow((*item, *values, explain(story, answer)))
+                value = "" if answer.value is None else f"{answer.value:.4f}"
+                item = (name, story.id, story.part, story.kind)
+                writer.writerow((*item, answer.guess, value, explain(story, answer)))
         if len(counts) > 1:
             counts["all"], seconds["all"] = sum(counts.values(), Counter()), seconds.total()
         for part, count in sorted(counts.items()):
@@ -67,10 +67,6 @@ def main() -> None:
     print("\n".join(table))
     if options.disagreements:
         write_file(options.disagreements, listing.getvalue())
-
-
-def _short(value: float | None) -> str:
-    return "" if value is None else f"{value:.4f}"
 
 
 if __name__ == "__main__":
