@@ -6,7 +6,7 @@ since a story may really contradict itself or leave a number out.
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from butfor.read.claims import PROBABILITY_KINDS, Claim
@@ -30,6 +30,7 @@ _NO_TABLE = 0.7
 _LOOSE = 2.0
 _JOINT = 1.2
 _RAGGED = 1.5
+_TOLD_TWICE = 1.0
 _NO_NUMBERS = 1.5
 _ASKED_BUT_UNKNOWN, _ASKED_BUT_UNMEASURED = 7.0, 3.0
 _RIVAL_ELSEWHERE = 4.0
@@ -117,7 +118,11 @@ def _loose_ends(placed: _Placed, closed: bool) -> float:
     cost += _NO_TABLE * len(conditions - _named(placed, PROBABILITY_KINDS, Role.TARGET) - hidden)
     cost += _HIDDEN_BUT_MEASURED * len(hidden & measured)
     if declared:
-        cost += (_UNDECLARED_WHEN_CLOSED if closed else _UNDECLARED) * len(known - declared)
+        # Even a closed story may give a stray number, which must not be forced onto a variable.
+        mentions = Counter(variable for _, roles in placed for variable in _variables(roles))
+        strays = {variable for variable in measured - conditions if mentions[variable] == 1}
+        for variable in known - declared:
+            cost += _UNDECLARED_WHEN_CLOSED if closed and variable not in strays else _UNDECLARED
     if measured and not closed:
         cost += _NO_NUMBERS * len(known - measured - hidden)
     if measured or ruled:
@@ -191,5 +196,6 @@ def _in_tables(placed: _Placed) -> float:
         cost += _CLASH * (abs(table.setdefault(row, value) - value) > _ROUNDING)
     conditioned = [subject for subject, conditions in tables if conditions]
     cost += _RAGGED * (len(conditioned) - len(set(conditioned)))
+    cost += _TOLD_TWICE * sum((subject, frozenset()) in tables for subject in set(conditioned))
     gaps = sum(min(2 ** len(key[1]) - len(table), 2) for key, table in tables.items())
     return cost + _GAP * max(gaps, 0)
