@@ -21,6 +21,7 @@ _WEIGHT_OF_SIGNS = 2.0
 _NAME_MEANS_ITS_STATE = 5.0
 # A writer who says both "not red" and "not blue" is seldom speaking of one variable.
 _BOTH_DENIED = 0.02
+_SLIGHT = 0.05
 
 
 class Wording:
@@ -33,7 +34,8 @@ class Wording:
             u.phrase for u in uses if not u.negated
         }
         common = _common_stems(anchors)
-        self._names = {at for at, phrase in enumerate(phrases) if phrase in linked - stated}
+        names = linked - stated
+        self._names = {at for at, phrase in enumerate(phrases) if phrase in names}
         self.link: dict[tuple[int, int], float] = {}
         """The log-odds that two phrases are of one variable."""
         self._surprise: dict[tuple[int, int, bool], float] = {}
@@ -42,7 +44,11 @@ class Wording:
             telling = _telling(first, second, common)
             different, same, opposite = (max(each, 1e-9) for each in compare(*telling))
             related = same + opposite
+            if _are_siblings(first, second):
+                same, opposite = related * _SLIGHT, related * (1 - _SLIGHT)
             odds = related / different
+            if _belongs_elsewhere(first, second, names) or _belongs_elsewhere(second, first, names):
+                odds *= _SLIGHT
             if {first, second} <= two_sided and stems(telling[0]).isdisjoint(stems(telling[1])):
                 odds *= _BOTH_DENIED
             self.link[one, other] = self.link[other, one] = max(-_SURE, min(_SURE, log(odds)))
@@ -78,6 +84,21 @@ class Wording:
             total += nearest.pop(added)
             nearest = {at: max(odds, self.link[added, at]) for at, odds in nearest.items()}
         return total
+
+
+def _are_siblings(first: Phrase, second: Phrase) -> bool:
+    """Compounds that differ only in their first part, as "full-time" and "part-time" do."""
+    ours, theirs = (
+        [word.rsplit("-", 1) for word in each if "-" in word] for each in (first, second)
+    )
+    return any(one[1] == other[1] and one[0] != other[0] for one in ours for other in theirs)
+
+
+def _belongs_elsewhere(phrase: Phrase, name: Phrase, names: set[Phrase]) -> bool:
+    """A "fog warning" is a state of the variable "warning", if there is one, and not of "fog"."""
+    head = stems(phrase[-1:])
+    is_other_name = name in names and phrase not in names and not head & stems(name)
+    return is_other_name and any(stems(each) == head for each in names)
 
 
 def _common_stems(anchors: Sequence[Choices]) -> set[str]:
