@@ -117,3 +117,11 @@ def test_silence_is_not_independence():
     assert butfor.ask(story + question).status == "unread"
     said = "Being damp and being blue are independent. "
     assert butfor.ask(story + said + question).value == pytest.approx(0.06)
+
+
+def test_compounds_that_differ_in_one_part_are_opposite_states():
+    story = (
+        "40% of posts are part-time. Part-time posts are filled 90% of the time. "
+        "Full-time posts are filled 50% of the time. What share of posts are filled?"
+    )
+    assert butfor.ask(story).value == pytest.approx(0.4 * 0.9 + 0.6 * 0.5)

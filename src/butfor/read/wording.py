@@ -9,7 +9,7 @@ from math import log
 from butfor.read.claims import PROBABILITY_KINDS, Choices
 from butfor.read.labels import EFFECT_KINDS, Kind
 from butfor.read.pairs import compare
-from butfor.read.phrases import Phrase, content, stem, stems
+from butfor.read.phrases import Likeness, Phrase, content, likeness, stem, stems
 
 Group = frozenset[tuple[int, bool]]
 """The phrases of one variable, each with its state. The first phrase always names True."""
@@ -46,6 +46,8 @@ class Wording:
             related = same + opposite
             if _are_siblings(first, second):
                 same, opposite = related * _SLIGHT, related * (1 - _SLIGHT)
+            elif _differ_in_one_modifier(first, second):
+                same, opposite = min(same, related * 0.4), max(opposite, related * 0.6)
             odds = related / different
             if _belongs_elsewhere(first, second, names) or _belongs_elsewhere(second, first, names):
                 odds *= _SLIGHT
@@ -92,6 +94,14 @@ def _are_siblings(first: Phrase, second: Phrase) -> bool:
         [word.rsplit("-", 1) for word in each if "-" in word] for each in (first, second)
     )
     return any(one[1] == other[1] and one[0] != other[0] for one in ours for other in theirs)
+
+
+def _differ_in_one_modifier(first: Phrase, second: Phrase) -> bool:
+    """Such as "oak doors" and "pine doors", which look alike but are seldom the same state."""
+    if len(first) != len(second) or len(first) < 2 or stem(first[-1]) != stem(second[-1]):
+        return False
+    kinds = [kind for kind in map(likeness, first, second) if kind is not Likeness.SAME]
+    return kinds == [Likeness.UNRELATED]
 
 
 def _belongs_elsewhere(phrase: Phrase, name: Phrase, names: set[Phrase]) -> bool:
