@@ -45,7 +45,7 @@ def doubts(
     yield from _unconnected(candidates[0], best)
     if answer.status is Status.BOUNDED:
         yield from best.unusable
-        yield from _numbers_left_over(best)
+        yield from _numbers_left_over(candidates[0], best)
         yield from _loose_conditions(best)
     if suspect:
         yield from _ragged_tables(best, answer)
@@ -137,11 +137,12 @@ def _says_unrelated(claim: Claim) -> bool:
     return denies or "independent" in claim.span.text.lower()
 
 
-def _numbers_left_over(best: Assembled) -> Iterator[Remark]:
+def _numbers_left_over(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
     """A number that was not understood must not pass for a missing one."""
     known = _stems(best.used)
     has_gap = _has_gap(best.reading.model)
-    admitted = any("not known" in remark.reason for remark in best.reading.set_aside)
+    used = {claim.span for claim in best.used}
+    admitted = any(each.kind is Kind.UNKNOWN and each.span not in used for each in candidate.claims)
     for claim in best.unused:
         is_word = claim.kind is Kind.ASIDE and claim.written.isalpha()
         if claim.kind in (Kind.THRESHOLD, Kind.TOTAL) or is_word or not has_gap:

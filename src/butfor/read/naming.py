@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from butfor.model.events import Event, Setting
 from butfor.read.claims import Claim, Use
 from butfor.read.labels import Role
-from butfor.read.phrases import Likeness, Phrase, content, likeness, stems
+from butfor.read.phrases import DENYING_PREFIXES, Likeness, Phrase, content, likeness, stems
 from butfor.read.variables import Candidate
 
 _LONGEST_NAME = 5
@@ -74,7 +74,7 @@ def _is_denial(phrase: Phrase, group: list[Phrase]) -> bool:
     return any(
         likeness(word, other) is Likeness.DENIED
         and len(word) > len(other) - 2
-        and word.startswith(("non", "un", "dis", "in", "im", "ir", "il"))
+        and word.startswith(DENYING_PREFIXES)
         and word[:2] != other[:2]
         for word in content(phrase)
         for other in others

@@ -21,7 +21,7 @@ FUNCTION_WORDS = frozenset(
     haven't hadn't won't dont doesnt didnt isnt arent of to by at for from with and or but as who
     which whether there any all some then still true false when if""".split()  # noqa: SIM905
 )
-_DENYING_PREFIXES = ("non", "un", "dis", "in", "im", "ir", "il")
+DENYING_PREFIXES = ("non", "un", "dis", "in", "im", "ir", "il")
 _DENYING_SUFFIXES = ("less", "free")
 
 
@@ -100,7 +100,7 @@ def _are_kin(one: str, other: str) -> bool:
 
 
 def _denies(denial: str, word: str) -> bool:
-    roots = [denial.removeprefix(prefix) for prefix in _DENYING_PREFIXES]
+    roots = [denial.removeprefix(prefix) for prefix in DENYING_PREFIXES]
     roots += [denial.removesuffix(suffix) for suffix in _DENYING_SUFFIXES]
     return any(
         root != denial and len(root) > 2 and (stem(root) == stem(word) or _are_kin(root, word))
