@@ -7,24 +7,41 @@ import io
 import os
 import sys
 from argparse import ArgumentParser
+from importlib import import_module
+from importlib.util import find_spec
 from typing import NoReturn
 
 import butfor
-from butfor.cli import ask, generate, solve
 from butfor.cli.output import ExitStatus, describe_error
 from butfor.errors import ButforError
 from butfor.report.text import printable
 
-_COMMANDS = {"ask": ask, "solve": solve, "generate": generate}
+_COMMANDS = (
+    "ask",
+    "solve",
+    "generate",
+    "eval",
+    "report",
+    "study",
+    "audit",
+    "perturb",
+    "probe",
+    "leak",
+    "train",
+    "export",
+    "serve",
+    "mcp",
+)
 """Each is a module with `add_arguments(parser)` and `run(options)`, whose docstring is its help."""
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    options = _parser().parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    options = _parser(arguments).parse_args(arguments)
     try:
-        status = _COMMANDS[options.command].run(options)
+        status = import_module(f"butfor.cli.{options.command}").run(options)
     except ButforError as error:
         print(describe_error(error), file=sys.stderr)
         status = ExitStatus.BAD_INPUT
@@ -50,11 +67,15 @@ class _Parser(ArgumentParser):
         super().error(printable(message))
 
 
-def _parser() -> ArgumentParser:
+def _parser(arguments: list[str]) -> ArgumentParser:
+    """Only the command that is named is imported, so that none slows another's start."""
     parser = _Parser("butfor", description=butfor.__doc__, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"butfor {butfor.__version__}")
     commands = parser.add_subparsers(title="commands", dest="command", required=True)
-    for name, module in _COMMANDS.items():
+    for name in [name for name in _COMMANDS if name in arguments[:1]] or _COMMANDS:
+        if not find_spec(f"butfor.cli.{name}"):
+            continue
+        module = import_module(f"butfor.cli.{name}")
         summary = module.__doc__
         module.add_arguments(
             commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
