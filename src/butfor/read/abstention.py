@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
+from math import prod
 
 from butfor.model.answer import Answer, Status
 from butfor.model.model import Model
@@ -21,7 +22,7 @@ from butfor.read.variables import WIDEST_MARGIN, Candidate
 
 # How much costlier a rival reading may be, in log-odds, and still raise a doubt.
 _NEAR_TIE, _MARGIN = 0.4, 1.2
-_MOST_CANDIDATES, _MOST_RIVALS = 40, 6
+_MOST_RIVALS = 6
 _TOLERANCE = 1e-6
 _HIDDEN_CAUSE = re.compile(
     r"\b(?:hidden|latent|un(?:observed|measured|known|recorded|seen))(?: \w+)? "
@@ -50,7 +51,7 @@ def doubts(
     if suspect:
         yield from _ragged_tables(best, answer)
     seen = {(best.reading.model, best.reading.query)}
-    for candidate in candidates[1:_MOST_CANDIDATES]:
+    for candidate in candidates[1:]:
         if candidate.cost > (WIDEST_MARGIN if suspect else _MARGIN) or len(seen) > _MOST_RIVALS:
             break
         rival = assemble(candidate)
@@ -65,6 +66,8 @@ def doubts(
 
 
 def _agree(one: Answer, other: Answer) -> bool:
+    if one.choice or other.choice:
+        return one.choice == other.choice
     if isinstance(one.guess, str) or isinstance(other.guess, str):
         return (one.verdict, one.guess) == (other.verdict, other.guess)
     ends = zip((one.low, one.high), (other.low, other.high), strict=True)
@@ -157,8 +160,9 @@ def _has_gap(model: Model) -> bool:
     for stated in model.stated:
         rows[stated.probability.events[0].variable].add(frozenset(stated.probability.given))
     for name in set(model.variables) - model.latent - set(model.mechanisms):
-        causes = len(set(model.graph.parents[name]) - model.latent)
-        if sum(len(row) >= causes for row in rows[name]) < 2**causes:
+        causes = set(model.graph.parents[name]) - model.latent
+        needed = prod(len(model.states(cause)) for cause in causes)
+        if sum(len(row) >= len(causes) for row in rows[name]) < needed:
             return True
     return False
 
@@ -209,10 +213,8 @@ def _difference(best: Candidate, rival: Candidate) -> Remark:
             return Remark(ours.span, "it can be read in two ways, which give different answers")
 
     def relation(candidate: Candidate, one: Phrase, other: Phrase) -> bool | None:
-        (variable, state), (other_variable, other_state) = map(
-            candidate.places.__getitem__, (one, other)
-        )
-        return state == other_state if variable == other_variable else None
+        ours, theirs = candidate.places[one], candidate.places[other]
+        return ours == theirs if ours.variable == theirs.variable else None
 
     spans = {use.phrase: claim.span for claim in reversed(best.claims) for use in claim.uses}
     states = {use.phrase for claim in best.claims if claim.names_states for use in claim.uses}

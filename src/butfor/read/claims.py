@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from butfor.model.reading import Span
 from butfor.model.statements import Number
-from butfor.read.hints import Usage
+from butfor.read.frames import SENTENCE, Frame, Part
 from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
-from butfor.read.numbers import Form, counted
-from butfor.read.phrases import Phrase, leaning, stem, stems, to_phrase
-from butfor.read.sentences import Word, split_words
-from butfor.read.tagger import SENTENCE, Frame, Mention, Part, Tagging, tag
+from butfor.read.numbers import Form
+from butfor.read.passages import Named, Passage
+from butfor.read.phrases import Phrase, stems
 
 PROBABILITY_KINDS = (Kind.EQUAL, Kind.AT_LEAST, Kind.AT_MOST)
 _OTHER_BUSINESS = (*PROBABILITY_KINDS, Kind.CONFOUNDED, Kind.CASE)
@@ -28,6 +27,8 @@ class Use:
     phrase: Phrase
     role: Role
     negated: bool
+    topic: Phrase = field(default=(), compare=False)
+    is_recalled: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,11 +49,22 @@ class Claim:
     """Stems in the sentence that might have been mentions."""
     mentioned: frozenset[str] = frozenset()
     """The stems of all its mentions, with a role or without."""
+    replaces: bool = False
+    """Whether its number is supposed in place of one told before."""
+    joints: tuple[tuple[str, ...], ...] = ()
+    """For a rule, the words between each cause and the next."""
 
     @property
     def names_states(self) -> bool:
         """Whether its phrases stand for states ("old"), where others may be bare names ("age")."""
-        return self.kind in (*PROBABILITY_KINDS, Kind.CASE) or self.kind >= Kind.CAUSES_ALL
+        naming = (*PROBABILITY_KINDS, Kind.CASE, Kind.CHOICE, Kind.PROBABILITY, Kind.TOTAL)
+        return self.kind in naming or self.kind >= Kind.CAUSES_ALL
+
+    @property
+    def is_count(self) -> bool:
+        """Whether its number is a bare count of cases, whose total is given apart from it."""
+        is_whole = self.number is not None and bool(re.fullmatch(r"[\d,]+", self.written))
+        return is_whole and self.number is not None and self.number.value > 1
 
     @property
     def variable_uses(self) -> list[Use]:
@@ -68,51 +80,29 @@ Choices = tuple[Claim, ...]
 """The readings of one anchor, the likeliest first."""
 
 
-@dataclass(frozen=True)
-class _Passage:
-    """A sentence, after the one before if it cannot be read alone. Its own words start at `own`."""
-
-    span: Span
-    words: list[Word]
-    written: list[str]
-    tagging: Tagging
-    own: int = 0
-
-    def phrase(self, mention: Mention) -> tuple[Phrase, bool]:
-        return to_phrase(self.written[mention.start : mention.end])
+def find_claims(passages: Sequence[Passage]) -> list[Choices]:
+    return [choices for passage in passages for choices in _claims(passage)]
 
 
-def find_claims(sentences: Sequence[Span]) -> list[Choices]:
-    passages = list(_passages(sentences))
-    phrases = {passage.phrase(each)[0] for passage in passages for each in passage.tagging.mentions}
-    named = list(map(stems, phrases))
-    return [choices for passage in passages for choices in _claims(passage, named)]
+def phrases_of(anchors: Sequence[Choices]) -> list[Phrase]:
+    """Every phrase that may name a variable."""
+    uses = (use for choices in anchors for claim in choices for use in claim.variable_uses)
+    return list(dict.fromkeys(use.phrase for use in uses))
 
 
-def _passages(sentences: Sequence[Span]) -> Iterator[_Passage]:
-    before: _Passage | None = None
-    split = [split_words(span.text) for span in sentences]
-    usage = Usage(split)
-    for span, words in zip(sentences, split, strict=True):
-        written = [span.text[word.start : word.end] for word in words]
-        alone = _Passage(span, words, written, tag(words, usage.hints(words)))
-        leans = any(frames[0].kind is Kind.ELLIPTIC for frames in alone.tagging.frames.values())
-        if leans and before:
-            joined = before.words + words
-            yield _Passage(span, joined, before.written + written, tag(joined), len(before.words))
-        else:
-            yield alone
-        before = alone
-
-
-def _claims(passage: _Passage, named: Sequence[frozenset[str]]) -> Iterator[Choices]:
+def _claims(passage: Passage) -> Iterator[Choices]:
     frames = passage.tagging.frames
-    phrases = [_with_unit(passage, mention, named) for mention in passage.tagging.mentions]
+    own = passage.named[: len(passage.tagging.mentions)]
+    blank = Claim(
+        passage.span,
+        Kind.PLAIN,
+        overlooked=stems(tuple(passage.words[at].text for at in passage.tagging.overlooked)),
+        mentioned=frozenset().union(*(stems(each.phrase) for each in own)),
+        replaces=frames[SENTENCE][0].kind is Kind.SUPPOSE,
+    )
     for anchor, readings in frames.items():
-        if anchor == SENTENCE and passage.own:
-            yield (Claim(passage.span, Kind.PLAIN),)
-        elif anchor == SENTENCE or (anchor >= passage.own and _asserts(frames, readings[0])):
-            claims = (_claim(passage, anchor, frame, phrases) for frame in readings)
+        if anchor == SENTENCE or _asserts(frames, readings[0]):
+            claims = (_claim(blank, passage, anchor, frame) for frame in readings)
             cheapest = {replace(claim, cost=0): claim for claim in reversed(list(claims))}
             yield tuple(sorted(cheapest.values(), key=lambda claim: claim.cost))
 
@@ -130,97 +120,89 @@ def _asserts(frames: Mapping[int, Sequence[Frame]], frame: Frame) -> bool:
     return stance not in QUESTION_KINDS and (has_cause or not says_more)
 
 
-def _with_unit(
-    passage: _Passage, mention: Mention, named: Sequence[frozenset[str]]
-) -> tuple[Phrase, bool]:
-    """The unit is part of the phrase if the story treats it as a variable: "pollen is high"."""
-    phrase, denied = passage.phrase(mention)
-    if mention.unit is None:
-        return phrase, denied
-    unit = passage.words[mention.unit].text
-    is_degree = len(phrase) == 1 and leaning(phrase[0]) != 0
-    wanted = {stem(unit)}
-    if wanted in named or (is_degree and wanted | {stem(phrase[0])} in named):
-        return (unit, *phrase), denied
-    return phrase, denied
-
-
-def _claim(
-    passage: _Passage, anchor: int, frame: Frame, phrases: Sequence[tuple[Phrase, bool]]
-) -> Claim:
+def _claim(blank: Claim, passage: Passage, anchor: int, frame: Frame) -> Claim:
     uses, every_cause = [], None
-    for part, phrase, denied in _whole_parts(passage, frame, phrases):
-        if part.role is Role.GIVEN and phrase[0] in _STAND_INS:
-            every_cause = phrase[0] == "both"
+    parts = _whole_parts(passage, frame)
+    for part, named in parts:
+        is_recalled = part.mention >= len(passage.tagging.mentions)
+        if part.role is Role.GIVEN and named.phrase[0] in _STAND_INS:
+            every_cause = named.phrase[0] == "both"
         else:
-            uses.append(Use(phrase, part.role, part.negated != denied))
+            negated = part.negated != named.denied
+            uses.append(Use(named.phrase, part.role, negated, named.topic, is_recalled))
     number, written = None, ""
     if anchor == SENTENCE:
-        number = _number_of_kind(passage, Kind.THRESHOLD, anchor)
+        number = _threshold(passage)
     elif figure := passage.words[anchor].figure:
         number = figure.number
         if figure.form is not Form.PLAIN or frame.kind is not Kind.ASIDE:
             written = passage.written[anchor] if not figure.inner else f"{figure.number.value:.0%}"
-        if frame.kind in PROBABILITY_KINDS and re.fullmatch(r"[\d,]+", written):
-            total = _number_of_kind(passage, Kind.TOTAL, anchor)
-            if total and 0 < total.value >= number.value and total.value.is_integer():
-                number = counted(int(number.value), int(total.value))
-    overlooked = stems(tuple(passage.words[at].text for at in passage.tagging.overlooked))
-    return Claim(
-        passage.span,
-        _by_conjunction(passage, frame),
-        frame.test,
-        tuple(dict.fromkeys(uses)),
-        number,
-        written,
-        every_cause,
-        frame.cost,
-        overlooked,
-        frozenset().union(*(stems(phrase) for phrase, _ in phrases)),
+    joints = _joints(passage, [part for part, _ in parts]) if frame.kind >= Kind.CAUSES_ALL else ()
+    return replace(
+        blank,
+        kind=_by_conjunction(frame.kind, joints),
+        test=frame.test,
+        uses=tuple(dict.fromkeys(uses)),
+        number=number,
+        written=written,
+        every_cause=every_cause,
+        cost=frame.cost,
+        joints=joints,
     )
 
 
-def _whole_parts(
-    passage: _Passage, frame: Frame, phrases: Sequence[tuple[Phrase, bool]]
-) -> list[tuple[Part, Phrase, bool]]:
+def _whole_parts(passage: Passage, frame: Frame) -> list[tuple[Part, Named]]:
     """Two mentions in one role, with only "of" or "is" between them, are halves of one.
 
-    Only conditions can stand side by side with no word between, as in "big old vans".
+    Only conditions can stand side by side with no word between, as in "big old vans". A topic is
+    already in the phrases of its states, and counts by itself only where it has none.
     """
-    mentions = passage.tagging.mentions
-    found: list[tuple[Part, Phrase, bool]] = []
+    mentions, named = passage.tagging.mentions, passage.named
+    has_state = {part.role for part in frame.parts if not named[part.mention].is_topic}
+    heads = {each.topic for each in named}
+    found: list[tuple[Part, Named]] = []
     for part in sorted(frame.parts, key=lambda part: part.mention):
-        phrase, denied = phrases[part.mention]
-        if found and (last := found[-1][0]).role is part.role:
+        whole = named[part.mention]
+        if whole.is_topic and (part.role in has_state or whole.phrase in heads):
+            continue
+        if found and (last := found[-1][0]).role is part.role and part.mention < len(mentions):
             gap = passage.words[mentions[last.mention].end : mentions[part.mention].start]
             if (gap or part.role is not Role.GIVEN) and all(word.text in _GLUE for word in gap):
-                _, before, was_denied = found.pop()
+                before = found.pop()[1]
                 part = replace(part, negated=part.negated or last.negated)
-                phrase, denied = before + phrase, denied != was_denied
-        found.append((part, phrase, denied))
+                whole = Named(before.phrase + whole.phrase, before.denied != whole.denied, False)
+        found.append((part, whole))
     return found
 
 
-def _by_conjunction(passage: _Passage, frame: Frame) -> Kind:
-    """Whether a rule needs all of its causes or any one is said by the words between them."""
-    family = next((kinds for kinds in _RULE_FAMILIES if frame.kind in kinds), None)
-    causes = [passage.tagging.mentions[p.mention] for p in frame.parts if p.role is Role.CAUSE]
-    if family is None or not causes:
-        return frame.kind
-    causes.sort(key=lambda mention: mention.start)
-    between = {
-        word.text
+def _joints(passage: Passage, parts: Sequence[Part]) -> tuple[tuple[str, ...], ...]:
+    mentions = passage.tagging.mentions
+    causes = [
+        mentions[part.mention]
+        for part in parts
+        if part.role is Role.CAUSE and part.mention < len(mentions)
+    ]
+    return tuple(
+        tuple(word.text for word in passage.words[one.end : other.start])
         for one, other in pairwise(causes)
-        for word in passage.words[one.end : other.start]
-    }
+    )
+
+
+def _by_conjunction(kind: Kind, joints: Sequence[Sequence[str]]) -> Kind:
+    """Whether a rule needs all of its causes or any one is said by the words between them."""
+    family = next((kinds for kinds in _RULE_FAMILIES if kind in kinds), None)
+    between = {word for joint in joints for word in joint}
+    if family is None:
+        return kind
     if "or" in between and not between.isdisjoint(("and", "but")):
         return Kind.RULE_MIXED
     if between.isdisjoint(("and", "but", "or")):
-        return frame.kind if between else family[0]
+        return kind
     return family["or" in between]
 
 
-def _number_of_kind(passage: _Passage, kind: Kind, near: int) -> Number | None:
-    found = [at for at, frames in passage.tagging.frames.items() if frames[0].kind is kind]
-    figure = passage.words[min(found, key=lambda at: abs(at - near))].figure if found else None
-    return figure.number if figure else None
+def _threshold(passage: Passage) -> Number | None:
+    for at, frames in passage.tagging.frames.items():
+        if frames[0].kind is Kind.THRESHOLD and (figure := passage.words[at].figure):
+            return figure.number
+    return None

@@ -15,9 +15,12 @@ class Draft:
     assumptions: list[str] = field(default_factory=list)
     unusable: list[Remark] = field(default_factory=list)
     """Sentences that were not understood, and matter unless the answer is exact without them."""
+    replaced: list[Remark] = field(default_factory=list)
+    _stated: set[Statement] = field(default_factory=set)
 
     def state(self, statement: Statement, span: Span, assumed: bool = False) -> None:
-        if all(source.statement != statement for source in self.sources):
+        if statement not in self._stated:
+            self._stated.add(statement)
             self.sources.append(Source(statement, span, assumed))
 
 

@@ -45,11 +45,18 @@ class Encoder:
         words: Floats = pieces.pooling() @ states[0]
         return words
 
-    def refocus(self, words: Floats, pieces: Pieces, anchors: Sequence[int]) -> Floats:
-        """A state for each word, as seen from each anchor."""
-        offsets = np.stack([pieces.offsets(anchor) for anchor in anchors])
+    def recall(self, mentions: Floats, cues: Integers) -> Floats:
+        """Mentions of earlier sentences, ready for the focus layers."""
+        described: Floats = self._weights["cues.weight"][cues].sum(axis=1)
+        return described + self.linear("recalled_in", mentions) if len(cues) else described
+
+    def refocus(
+        self, words: Floats, recalled: Floats, pieces: Pieces, anchors: Sequence[int]
+    ) -> Floats:
+        """A state for each word and then each recalled mention, as seen from each anchor."""
+        offsets = np.stack([pieces.offsets(anchor, len(recalled)) for anchor in anchors])
         states: Floats = self._weights["offsets.weight"][offsets].sum(axis=2)
-        states += self.linear("word_in", words)
+        states += np.concatenate([self.linear("word_in", words), recalled])
         states += self.linear("anchor_in", words[list(anchors)])[:, None]
         for layer in range(FOCUS_LAYERS):
             states = self._layer(f"focus.{layer}", states, FOCUS_HEADS)

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from butfor.read.labels import Tag
 from butfor.read.phrases import stem, to_phrase
 from butfor.read.sentences import Word
-from butfor.read.tagger import Hints, tag
+from butfor.read.tagger import Hints, Masked, skim
 
-_STARTS = (Tag.FIRST, Tag.EFFECT)
+_STARTS = (Tag.FIRST, Tag.EFFECT, Tag.TOPIC)
 _Words = tuple[str, ...]
 
 
@@ -21,9 +21,9 @@ class Usage:
         texts = [tuple(word.text for word in words) for words in sentences]
         as_unit, as_mention = Counter[str](), Counter[_Words]()
         for text, words in zip(texts, sentences, strict=True):
-            tagging = tag(words)
-            as_unit.update(text[at] for at in tagging.units)
-            as_mention.update(text[each.start : each.end] for each in tagging.mentions)
+            mentions, counted = skim(Masked.of(words))
+            as_unit.update(text[at] for at in counted)
+            as_mention.update(text[each.start : each.end] for each in mentions)
         in_mention = Counter(word for mention in as_mention.elements() for word in mention)
         single = [each for each in map(to_phrase, as_mention.elements()) if len(each[0]) == 1]
         as_name = Counter(stem(phrase[0]) for phrase, _ in single)

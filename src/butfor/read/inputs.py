@@ -37,11 +37,15 @@ class Pieces:
         belongs = self.owners == np.arange(len(self.landmarks))[:, None]
         return np.asarray(belongs / belongs.sum(axis=1, keepdims=True), np.float32)
 
-    def offsets(self, anchor: int) -> Integers:
-        """For each word, the rows of the offset table that place it against the anchor."""
+    def offsets(self, anchor: int, recalled: int) -> Integers:
+        """For each word, the rows of the offset table that place it against the anchor.
+
+        Mentions recalled from earlier sentences follow, placed at the start of this one.
+        """
+        places = np.concatenate([self.landmarks, self.landmarks[[0] * recalled]])
         reach = np.array(REACH)
         centres = np.cumsum(2 * reach + 1) - reach - 1
-        rows: Integers = np.clip(self.landmarks - self.landmarks[anchor], -reach, reach) + centres
+        rows: Integers = np.clip(places - self.landmarks[anchor], -reach, reach) + centres
         return rows
 
 

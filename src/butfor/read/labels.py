@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from enum import IntEnum
+from enum import IntEnum, auto
 
 
 class Tag(IntEnum):
@@ -16,6 +16,8 @@ class Tag(IntEnum):
     INSIDE = 3
     UNIT = 4
     """The thing counted: "trees" in "trees that are sprayed"."""
+    TOPIC = 5
+    """The first word of a subject that its states stand apart from: "the sky is grey or blue"."""
 
 
 class Role(IntEnum):
@@ -42,51 +44,65 @@ class Kind(IntEnum):
 
     # Of a sentence.
     PLAIN = 0
-    CASE = 1
-    BELIEF = 2
-    TENDENCY = 3
-    UNKNOWN = 4
-    UNRELATED = 5
-    CONFOUNDED = 6
-    OPTION = 7
-    VAGUE = 8
+    CASE = auto()
+    BELIEF = auto()
+    TENDENCY = auto()
+    UNKNOWN = auto()
+    UNRELATED = auto()
+    CONFOUNDED = auto()
+    OPTION = auto()
+    VAGUE = auto()
+    SUPPOSE = auto()
+    """Its numbers replace those that the story gave."""
+    CHOICE = auto()
+    """One of the answers that a "which" question offers."""
     # Of a question.
-    PROBABILITY = 9
-    HOLDS = 10
-    SHIFT = 11
-    ASSOCIATION = 12
-    ATE = 13
-    ATT = 14
-    NDE = 15
-    NIE = 16
-    INFLUENCES = 17
-    ADJUSTS = 18
-    BETTER = 19
-    INDEPENDENT = 20
-    CAUSE = 21
-    PN = 22
-    PS = 23
-    PNS = 24
-    SEVERAL = 25
-    OTHER_QUESTION = 26
+    PROBABILITY = auto()
+    HOLDS = auto()
+    SHIFT = auto()
+    ASSOCIATION = auto()
+    ATE = auto()
+    ATT = auto()
+    NDE = auto()
+    NIE = auto()
+    CDE = auto()
+    INFLUENCES = auto()
+    ADJUSTS = auto()
+    BETTER = auto()
+    INDEPENDENT = auto()
+    CAUSE = auto()
+    BUT_FOR = auto()
+    RESPONSIBILITY = auto()
+    PN = auto()
+    PS = auto()
+    PNS = auto()
+    WHICH = auto()
+    WHICH_ACTION = auto()
+    WHICH_REASON = auto()
+    SEVERAL = auto()
+    OTHER_QUESTION = auto()
     # Of a number.
-    ASIDE = 27
-    EQUAL = 28
-    AT_LEAST = 29
-    AT_MOST = 30
-    THRESHOLD = 31
-    TOTAL = 32
-    RELATIVE = 33
-    ELLIPTIC = 34
+    ASIDE = auto()
+    EQUAL = auto()
+    AT_LEAST = auto()
+    AT_MOST = auto()
+    THRESHOLD = auto()
+    TOTAL = auto()
+    RELATIVE = auto()
+    ELLIPTIC = auto()
+    SENSITIVITY = auto()
+    SPECIFICITY = auto()
+    FALSE_POSITIVE = auto()
+    FALSE_NEGATIVE = auto()
     # Of an effect.
-    AFFECTS = 35
-    ONLY_THROUGH = 36
-    NO_EFFECT = 37
-    CAUSES_ALL = 38
-    CAUSES_ANY = 39
-    RULE_ALL = 40
-    RULE_ANY = 41
-    RULE_MIXED = 42
+    AFFECTS = auto()
+    ONLY_THROUGH = auto()
+    NO_EFFECT = auto()
+    CAUSES_ALL = auto()
+    CAUSES_ANY = auto()
+    RULE_ALL = auto()
+    RULE_ANY = auto()
+    RULE_MIXED = auto()
 
 
 class Test(IntEnum):

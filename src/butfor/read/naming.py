@@ -1,18 +1,27 @@
-"""Give each variable a name that says which state is the true one."""
+"""Give each variable and state a name. A two-valued one is named after its true state."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from butfor.model.events import Event, Setting
+from butfor.model.events import NEGATED, Event, Setting, World
 from butfor.read.claims import Claim, Use
 from butfor.read.labels import Role
-from butfor.read.phrases import DENYING_PREFIXES, Likeness, Phrase, content, likeness, stems
+from butfor.read.phrases import (
+    DENYING_PREFIXES,
+    Likeness,
+    Phrase,
+    content,
+    likeness,
+    stem,
+    stems,
+)
 from butfor.read.variables import Candidate
 
-_LONGEST_NAME = 5
+_LONGEST_NAME = 6
 
 
 class Names:
@@ -22,19 +31,23 @@ class Names:
         self._places = candidate.places
         self.states = Counter[Phrase]()
         """How often each phrase is used for a state, rather than for the variable as a whole."""
+        self.categories: dict[str, tuple[str, ...]] = {}
         for claim in candidate.claims:
             if claim.names_states:
                 for use in claim.uses:
                     self.states[use.phrase] += 2 if use.role is Role.TARGET else 1
         groups: dict[int, list[Phrase]] = defaultdict(list)
-        for phrase, (variable, _) in sorted(self._places.items()):
-            groups[variable].append(phrase)
+        for phrase, place in sorted(self._places.items()):
+            groups[place.variable].append(phrase)
         self._chosen = {variable: self._choose(group) for variable, group in sorted(groups.items())}
         self._names: dict[int, str] = {}
         for variable, phrase in self._chosen.items():
-            name = re.sub(r"\W+", "_", " ".join(phrase[:_LONGEST_NAME])).strip("_") or "x"
-            taken = name in self._names.values()
-            self._names[variable] = f"{name}_{variable}" if taken else name
+            states: tuple[str, ...] = ()
+            if self._places[phrase].size > 2:
+                phrase, states = self._many_valued(groups[variable])
+            name = self._names[variable] = _unused(phrase, self._names.values())
+            if states:
+                self.categories[name] = states
 
     def _choose(self, group: list[Phrase]) -> Phrase:
         states = [phrase for phrase in group if self.states[phrase]] or group
@@ -42,31 +55,68 @@ class Names:
         states = [phrase for phrase in plainest if not _is_denial(phrase, states)] or plainest
         return min(states, key=lambda phrase: (-self.states[phrase], len(phrase)))
 
+    def _many_valued(self, group: list[Phrase]) -> tuple[Phrase, tuple[str, ...]]:
+        """It is called what the story calls it, or else by the words that its states share."""
+        cells = [
+            max((each for each in group if self._places[each].state == at), key=self.states.__getitem__)
+            for at in range(self._places[group[0]].size)
+        ]
+        counts = Counter(each for cell in cells for each in stems(cell))
+        shared = tuple(word for word in content(cells[0]) if 2 * counts[stem(word)] > len(cells))
+        states: list[str] = []
+        for cell in cells:
+            own = tuple(word for word in content(cell) if counts[stem(word)] < len(cells))
+            states.append(_unused(own or cell, states))
+        names = [phrase for phrase in group if not self.states[phrase]]
+        return min(names, key=len, default=shared or (states[0], "or", "other")), tuple(states)
+
     def chosen(self, use: Use) -> Phrase:
         """The phrase that the variable is named after."""
-        return self._chosen[self._places[use.phrase][0]]
+        return self._chosen[self._places[use.phrase].variable]
 
-    def setting(self, use: Use) -> Setting:
-        variable, state = self._places[use.phrase]
-        agrees = state == self._places[self._chosen[variable]][1]
-        return Setting(self._names[variable], agrees != use.negated)
+    def event(self, use: Use) -> Event:
+        variable, state, size = self._places[use.phrase]
+        name = self._names[variable]
+        if size > 2:
+            return Event(name, self.categories[name][state], "!=" if use.negated else "=")
+        return Event(name, (state == self._places[self._chosen[variable]].state) != use.negated)
 
-    def settings(self, claim: Claim, *roles: Role) -> tuple[Setting, ...]:
-        return tuple(dict.fromkeys(map(self.setting, claim.playing(*roles))))
+    def events(self, claim: Claim, *roles: Role) -> tuple[Event, ...]:
+        return tuple(dict.fromkeys(map(self.event, claim.playing(*roles))))
 
     def variables(self, claim: Claim, *roles: Role) -> tuple[str, ...]:
         """In any role, if none is given."""
         uses = claim.playing(*roles) if roles else claim.uses
-        placed = (use for use in uses if use.phrase in self._places)
-        return tuple(dict.fromkeys(self.setting(use).variable for use in placed))
+        placed = (self._places[use.phrase] for use in uses if use.phrase in self._places)
+        return tuple(dict.fromkeys(self._names[each.variable] for each in placed))
+
+    def all_states(self, variable: str) -> list[Event]:
+        return [Event(variable, state) for state in self.categories.get(variable, (True, False))]
 
 
-def events(settings: Iterable[Setting], world: tuple[Setting, ...] = ()) -> tuple[Event, ...]:
-    return tuple(Event(setting.variable, setting.state, world=world) for setting in settings)
+def _unused(words: Sequence[str], taken: Iterable[str]) -> str:
+    written = " ".join(words[-_LONGEST_NAME:]).replace("<", "under ").replace(">", "over ")
+    name, others = re.sub(r"\W+", "_", written).strip("_") or "x", set(taken)
+    numbered = (f"{name}_{number}" for number in range(2, len(others) + 3))
+    return next(each for each in (name, *numbered) if each not in others)
 
 
-def opposite(setting: Setting) -> Setting:
-    return Setting(setting.variable, not setting.state)
+def in_world(events: Iterable[Event], world: World) -> tuple[Event, ...]:
+    return tuple(replace(event, world=world) for event in events)
+
+
+def opposite(event: Event) -> Event:
+    if isinstance(event.state, bool):
+        return replace(event, state=not event.state)
+    return replace(event, relation=NEGATED[event.relation])
+
+
+def settings(events: Iterable[Event]) -> tuple[Setting, ...] | None:
+    """None if one of them is "any state but this", which nothing can be set to."""
+    listed = tuple(events)
+    if any(event.relation != "=" for event in listed):
+        return None
+    return tuple(Setting(event.variable, event.state) for event in listed)
 
 
 def _is_denial(phrase: Phrase, group: list[Phrase]) -> bool:

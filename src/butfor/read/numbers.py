@@ -62,7 +62,13 @@ _DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,4}(?!\d)|\d{1,15}(?!\d))"
 _WHOLE = rf"(?:{_DIGITS}(?: {_SCALE})?|{_SPELLED})"
 _DECIMAL = r"(?:\d{0,15}\.\d{1,30}|0,\d{1,30}|\d{1,2},\d{1,2}(?= ?%))(?:e-\d{1,2})?"
 _SIGN = r"(?:(?<![\w%])[-\u2212])?"
-_START = r"(?<![\w.])(?<![^\W\d]-)"
+_START = r"(?<![\w.])(?<![^\W\d]-)(?<!\d:)(?!\d+:\d)"
+_CLAUSE = r"(?:^|(?<=[,;] ))"
+_CERTAIN = r"always|invariably|certainly|(?:certain|sure|bound|guaranteed)(?= to\b|[.,;]| if| when)"
+_IMPOSSIBLE = (
+    r"never|none|zero|impossible|no(?= (?:chance|probability|possibility|likelihood|risk)\b)"
+    r"|^nobody|^no(?=[- ]one\b)"
+)
 
 
 def _whole(text: str) -> int:
@@ -138,8 +144,8 @@ _RULES: tuple[_Rule, ...] = (
         rf"{_START}{_SIGN}(?:{_DECIMAL}|{_DIGITS})(?![\w]|\.\d)",
         lambda match: _printed(match[0]),
     ),
-    (Form.ADVERB, r"\b(?:always|invariably)\b|^(?:all|every)\b", lambda _: Number(1.0)),
-    (Form.ADVERB, r"\b(?:never|none|zero)\b|^no\b(?! \w+ than)", lambda _: Number(0.0)),
+    (Form.ADVERB, rf"\b(?:{_CERTAIN})\b|{_CLAUSE}(?:all|every)\b", lambda _: Number(1.0)),
+    (Form.ADVERB, rf"\b(?:{_IMPOSSIBLE})\b|^no\b(?! \w+ than)", lambda _: Number(0.0)),
 )
 _COMPILED = [(form, re.compile(pattern, re.I), value) for form, pattern, value in _RULES]
 

@@ -43,8 +43,9 @@ def to_phrase(written: Iterable[str]) -> tuple[Phrase, bool]:
     kept = [
         word.lower().replace("\u2019", "'").removesuffix("'s")
         for word in words
-        if word.lower().replace("\u2019", "'") not in FUNCTION_WORDS
+        if (word.lower().replace("\u2019", "'") not in FUNCTION_WORDS and word not in "().:/=-")
         or (word.isupper() and len(word) == 1 and word is words[-1])
+        or (word.lower() == "some" and word is words[-1])
     ] or [word.lower() for word in words]
     denials = sum(word.startswith("non-") for word in kept)
     return tuple(word.removeprefix("non-") for word in kept), denials % 2 == 1
@@ -53,7 +54,7 @@ def to_phrase(written: Iterable[str]) -> tuple[Phrase, bool]:
 def content(phrase: Phrase) -> list[str]:
     """Single words, with compounds taken apart."""
     joined = re.sub(rf"-({'|'.join(_DENYING_SUFFIXES)})\b", r"\1", " ".join(phrase))
-    words = re.findall(r"[^\W_]+", joined)
+    words = re.findall(r"\d+[.:]\d+|[^\W_]+|[<>]", joined)
     return [word for word in words if word not in FUNCTION_WORDS or len(word) == 1] or [*phrase]
 
 

@@ -7,15 +7,13 @@ since a story may really contradict itself or leave a number out.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 from butfor.read.claims import PROBABILITY_KINDS, Claim
 from butfor.read.edges import stated_edges
 from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
-from butfor.read.phrases import Phrase
-
-Places = Mapping[Phrase, tuple[int, bool]]
-"""For each phrase, its variable and which of the two states it names."""
+from butfor.read.places import Placed, Places, Roles, place
+from butfor.read.table_shape import in_tables
 
 _TWICE_IN_ONE_CLAIM, _SAID_AGAIN = 16.0, 7.0
 _MALFORMED = 6.0
@@ -24,66 +22,59 @@ _UNDRAWN_EDGE = 3.0
 _UNDECLARED, _UNDECLARED_WHEN_CLOSED = 2.0, 10.0
 _AGAINST_THE_GRAPH, _ACROSS_THE_GRAPH = 2.0, 1.2
 _HIDDEN_BUT_MEASURED = 2.5
-_CLASH = 5.0
-_GAP = 1.5
 _NO_TABLE = 0.7
 _LOOSE = 2.0
-_JOINT = 1.2
-_RAGGED = 1.5
-_TOLD_TWICE = 1.0
 _NO_NUMBERS = 1.5
 _ASKED_BUT_UNKNOWN, _ASKED_BUT_UNMEASURED = 7.0, 3.0
 _RIVAL_ELSEWHERE = 4.0
-_ROUNDING = 0.011
 
 _STATING_KINDS = frozenset((*PROBABILITY_KINDS, *map(Kind, EFFECT_KINDS), Kind.CONFOUNDED))
-_ASKING_KINDS = frozenset((*map(Kind, QUESTION_KINDS), Kind.CASE, Kind.OPTION))
-_PLACED_KINDS = _STATING_KINDS | _ASKING_KINDS | {Kind.PLAIN}
+_ASKING_KINDS = frozenset((*map(Kind, QUESTION_KINDS), Kind.CASE, Kind.OPTION, Kind.CHOICE))
+_PLACED_KINDS = _STATING_KINDS | _ASKING_KINDS | {Kind.PLAIN, Kind.TOTAL, Kind.UNRELATED}
 _DECLARING_KINDS = (Kind.AFFECTS, Kind.ONLY_THROUGH)
 _RULE_KINDS = frozenset(kind for kind in Kind if kind >= Kind.CAUSES_ALL)
-_MAY_REPEAT = (Kind.ATE, Kind.ATT, Kind.CAUSE, Kind.PN, Kind.ASSOCIATION)
-_State = tuple[int, bool]
-_Roles = dict[Role, list[_State]]
-_Placed = Sequence[tuple[Claim, _Roles]]
+_MAY_REPEAT = (Kind.ATE, Kind.ATT, Kind.CAUSE, Kind.BUT_FOR, Kind.PN, Kind.ASSOCIATION)
+_Placed = Sequence[Placed]
 
 
 def oddness(claims: Sequence[Claim], places: Places) -> float:
-    cost = sum(claim.cost for claim in claims)
-    placed: list[tuple[Claim, _Roles]] = []
-    for claim in claims:
-        if claim.kind in _PLACED_KINDS:
-            roles: _Roles = defaultdict(list)
-            for use in claim.uses:
-                if use.role is not Role.LABEL and use.phrase in places:
-                    variable, state = places[use.phrase]
-                    roles[use.role].append((variable, state != use.negated))
-            placed.append((claim, roles))
-            cost += _within(claim, roles)
+    placed = [(claim, place(claim, places)) for claim in claims if claim.kind in _PLACED_KINDS]
     closed = any(claim.test is Test.CLOSED for claim in claims)
-    return cost + _loose_ends(placed, closed) + _against_graph(placed, closed) + _in_tables(placed)
+    return (
+        sum(_within(*each) for each in placed)
+        + _loose_ends(placed, closed)
+        + _against_graph(placed, closed)
+        + in_tables(placed)
+    )
 
 
-def _within(claim: Claim, roles: _Roles) -> float:
-    """The variables of one claim differ, and a rival is usually the opposite of something."""
+def _within(claim: Claim, roles: Roles) -> float:
+    """The variables of one claim differ, and a rival is usually another state of something."""
     distinct = [Role.TARGET, Role.CAUSE, Role.THROUGH, Role.HAD, Role.DO]
     cost = 0.0
-    if claim.kind in PROBABILITY_KINDS or not (roles[Role.HAD] or claim.kind in _MAY_REPEAT):
+    is_number = claim.kind in PROBABILITY_KINDS
+    if is_number or not (roles[Role.HAD] or claim.kind in _MAY_REPEAT):
         distinct.append(Role.GIVEN)
     elif claim.kind is Kind.SHIFT:
-        opposed = {(variable, not state) for variable, state in roles[Role.GIVEN]}
+        opposed = {each.denied() for each in roles[Role.GIVEN]}
         cost += _RIVAL_ELSEWHERE * opposed.isdisjoint(roles[Role.HAD])
-    apart = [state for role in distinct for state in set(roles[role])]
+    apart = [(role, each) for role in distinct for each in set(roles[role])]
     cost += _SAID_AGAIN * (sum(len(roles[role]) for role in distinct) - len(apart))
-    cost += _TWICE_IN_ONE_CLAIM * (len(apart) - len({variable for variable, _ in apart}))
-    for variable, state in roles[Role.VERSUS]:
-        if (variable, not state) not in apart:
-            cost += _TWICE_IN_ONE_CLAIM if (variable, state) in apart else _RIVAL_ELSEWHERE
-            cost += _RIVAL_ELSEWHERE * (claim.kind is not Kind.PROBABILITY)
-    return cost + _MALFORMED * (claim.kind in _STATING_KINDS and not roles[Role.TARGET])
+    # One number may be given for each of several states.
+    listed = {(role, e.variable) if e.size > 2 and is_number else (role, e) for role, e in apart}
+    variables = {each.variable for _, each in apart}
+    cost += _TWICE_IN_ONE_CLAIM * (len(listed) - len(variables))
+    for rival in roles[Role.VERSUS]:
+        if any(rival == each for _, each in apart):
+            cost += _TWICE_IN_ONE_CLAIM + _RIVAL_ELSEWHERE
+        elif rival.variable not in variables:
+            cost += _RIVAL_ELSEWHERE * (1 + (claim.kind is not Kind.PROBABILITY))
+    needs_target = claim.kind in _STATING_KINDS or claim.kind is Kind.PROBABILITY
+    return cost + _MALFORMED * (needs_target and not roles[Role.TARGET])
 
 
-def _variables(roles: _Roles, *wanted: Role) -> list[int]:
-    return [variable for role in wanted or list(roles) for variable, _ in roles[role]]
+def _variables(roles: Roles, *wanted: Role) -> list[int]:
+    return [each.variable for role in wanted or list(roles) for each in roles[role]]
 
 
 def _named(placed: _Placed, kinds: Collection[Kind], *roles: Role) -> set[int]:
@@ -101,10 +92,10 @@ def _one_sided_conditions(placed: _Placed) -> set[int]:
     uses = defaultdict(set)
     for claim, roles in placed:
         for role, states in roles.items():
-            for variable, state in states:
+            for variable, state, _ in states:
                 is_condition = claim.kind in PROBABILITY_KINDS and role is Role.GIVEN
                 uses[variable].add(state if is_condition else None)
-    return {variable for variable, seen in uses.items() if seen in ({True}, {False})}
+    return {variable for variable, seen in uses.items() if len(seen) == 1 and None not in seen}
 
 
 def _loose_ends(placed: _Placed, closed: bool) -> float:
@@ -114,6 +105,7 @@ def _loose_ends(placed: _Placed, closed: bool) -> float:
     conditions = _named(placed, PROBABILITY_KINDS, Role.GIVEN)
     hidden = _named(placed, _PLACED_KINDS, Role.HIDDEN)
     cost = _ASKED_BUT_UNKNOWN * len((_named(placed, _ASKING_KINDS) | hidden) - known)
+    cost += _LOOSE * len(_named(placed, (Kind.TOTAL, Kind.UNRELATED)) - known)
     cost += _LOOSE * len(_one_sided_conditions(placed))
     cost += _NO_TABLE * len(conditions - _named(placed, PROBABILITY_KINDS, Role.TARGET) - hidden)
     cost += _HIDDEN_BUT_MEASURED * len(hidden & measured)
@@ -173,29 +165,3 @@ def _descendants(edges: set[tuple[int, int]]) -> dict[int, set[int]]:
             if variable == cause or cause in descendants:
                 descendants |= reach
     return below
-
-
-def _in_tables(placed: _Placed) -> float:
-    cost = 0.0
-    tables: dict[tuple[object, frozenset[int]], dict[frozenset[_State], float]] = defaultdict(dict)
-    for claim, roles in placed:
-        targets, row = roles[Role.TARGET], frozenset(roles[Role.GIVEN])
-        if claim.kind is not Kind.EQUAL or not claim.number or not targets:
-            continue
-        if claim.every_cause is not None or roles[Role.DO]:
-            continue
-        value = claim.number.value
-        subject: object = frozenset(targets)
-        cost += _JOINT * (len(targets) > 1)
-        if len(targets) == 1:
-            subject, value = targets[0][0], value if targets[0][1] else 1 - value
-        # "Always" and "never" settle several rows at once, so they need not fit a table.
-        if value in (0, 1) and not claim.written[0].isdigit():
-            continue
-        table = tables[subject, frozenset(variable for variable, _ in row)]
-        cost += _CLASH * (abs(table.setdefault(row, value) - value) > _ROUNDING)
-    conditioned = [subject for subject, conditions in tables if conditions]
-    cost += _RAGGED * (len(conditioned) - len(set(conditioned)))
-    cost += _TOLD_TWICE * sum((subject, frozenset()) in tables for subject in set(conditioned))
-    gaps = sum(min(2 ** len(key[1]) - len(table), 2) for key, table in tables.items())
-    return cost + _GAP * max(gaps, 0)

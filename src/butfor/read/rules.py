@@ -2,18 +2,32 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from butfor.model.expressions import And, Expression, Not, Or, Variable
+from butfor.model.events import Event
+from butfor.model.expressions import (
+    And,
+    Compare,
+    Constant,
+    Expression,
+    Is,
+    Not,
+    Or,
+    Sum,
+    Variable,
+)
 from butfor.model.statements import Mechanism
 from butfor.read.claims import PROBABILITY_KINDS, Claim
-from butfor.read.draft import Draft
+from butfor.read.draft import Draft, Unreadable
 from butfor.read.labels import Kind, Role
 from butfor.read.naming import Names
 
-_RULES = (Kind.RULE_ALL, Kind.RULE_ANY)
+_RULES = (Kind.RULE_ALL, Kind.RULE_ANY, Kind.RULE_MIXED)
 _CAUSES = (Kind.CAUSES_ALL, Kind.CAUSES_ANY)
+_QUORUM = re.compile(r"\b(?:at least|any) (two|three|\d)\b|\b(two|three|\d) or more\b|\bmajority\b", re.I)
+_OPENERS = frozenset((",", ";", "either", "both", "if", "when", "else", "(", "one"))
 
 
 def state_rules(draft: Draft, used: Sequence[Claim], names: Names, decides: bool) -> None:
@@ -38,9 +52,13 @@ def state_rules(draft: Draft, used: Sequence[Claim], names: Names, decides: bool
     loose = []
     for effect, claims in rules.items():
         exact = [claim for claim in claims if claim.kind in _RULES]
-        draft.state(
-            Mechanism(effect, _expression(exact or claims, names)), (exact or claims)[0].span
-        )
+        span = (exact or claims)[0].span
+        try:
+            if effect in names.categories:
+                raise Unreadable(span, "rules are read only for effects that happen or do not")
+            draft.state(Mechanism(effect, _expression(exact or claims, names)), span)
+        except Unreadable as problem:
+            draft.unread.append(problem.remark)
         loose += [effect] * (not exact)
     if loose:
         draft.assumptions.append(
@@ -52,16 +70,47 @@ def _expression(claims: Sequence[Claim], names: Names) -> Expression:
     """True when any rule for the effect fires, and no rule against it does."""
     sides: dict[object, list[Expression]] = {True: [], False: []}
     for claim in claims:
-        causes = [
-            Variable(each.variable) if each.state else Not(Variable(each.variable))
-            for each in names.settings(claim, Role.CAUSE)
-        ]
-        joined = _join(Or if claim.kind in (Kind.CAUSES_ANY, Kind.RULE_ANY) else And, causes)
-        sides[names.settings(claim, Role.TARGET)[0].state].append(joined)
+        sides[names.events(claim, Role.TARGET)[0].state].append(_condition(claim, names))
     against = [each.operand if isinstance(each, Not) else Not(each) for each in sides[False]]
     return _join(And, [_join(Or, sides[True]), *against] if sides[True] else against)
 
 
-def _join(kind: type[And] | type[Or], operands: Sequence[Expression]) -> Expression:
+def _condition(claim: Claim, names: Names) -> Expression:
+    causes = [_holds(names.event(use)) for use in claim.playing(Role.CAUSE)]
+    if len(causes) > 2 and (quorum := _QUORUM.search(claim.span.text)):
+        written = (quorum[1] or quorum[2] or str(len(causes) // 2 + 1)).lower()
+        least = {"two": 2, "three": 3}.get(written) or int(written)
+        return Compare(Sum(tuple((1.0, each) for each in causes)), ">=", Constant(float(least)))
+    if claim.kind is Kind.RULE_MIXED:
+        return _mixed(claim, causes)
+    return _join(Or if claim.kind in (Kind.CAUSES_ANY, Kind.RULE_ANY) else And, causes)
+
+
+def _mixed(claim: Claim, causes: Sequence[Expression]) -> Expression:
+    """The joint with a comma, "either" or "if" at it binds loosest: "A, or both B and C"."""
+    words = ["or" if "or" in each else "and" if {"and", "but"} & {*each} else "" for each in claim.joints]
+    loosest = {
+        word
+        for word, joint in zip(words, claim.joints, strict=True)
+        if word and _OPENERS.intersection(joint)
+    }
+    if len(loosest) != 1 or len(words) != len(causes) - 1 or {*words} != {"and", "or"}:
+        raise Unreadable(claim.span, 'it is not clear how its "and" and its "or" are grouped')
+    runs = [[causes[0]]]
+    for word, cause in zip(words, causes[1:], strict=True):
+        runs += [[]] if word in loosest else []
+        runs[-1].append(cause)
+    outer, inner = (Or, And) if "or" in loosest else (And, Or)
+    return _join(outer, [_join(inner, run) for run in runs])
+
+
+def _holds(event: Event) -> Expression:
+    if isinstance(event.state, str):
+        test = Is(event.variable, event.state)
+        return test if event.relation == "=" else Not(test)
+    return Variable(event.variable) if event.state else Not(Variable(event.variable))
+
+
+def _join(kind: type[And | Or], operands: Sequence[Expression]) -> Expression:
     distinct = tuple(dict.fromkeys(operands))
     return distinct[0] if len(distinct) == 1 else kind(distinct)

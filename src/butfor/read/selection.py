@@ -43,11 +43,11 @@ def find_question(claims: Sequence[Claim]) -> Claim:
 def bearing_on(question: Claim | None, claims: Sequence[Claim], names: Names) -> list[Claim]:
     """The claims that share a variable with the question, directly or through other claims."""
     claims = [claim for claim in claims if claim.kind not in _SILENT]
-    claims = [claim for claim in claims if claim.uses or claim.kind is not Kind.PLAIN]
+    claims = [claim for claim in claims if claim.uses or claim.kind not in (Kind.PLAIN, Kind.SUPPOSE)]
     if question is None:
         return [claim for claim in claims if claim.kind not in QUESTION_KINDS]
     variables = {claim: set(names.variables(claim)) for claim in claims}
-    asking = (question.kind, Kind.CASE, Kind.OPTION)
+    asking = (question.kind, Kind.CASE, Kind.OPTION, Kind.CHOICE)
     reached = {name for claim in claims if claim.kind in asking for name in variables[claim]}
     while (
         more := {name for each in variables.values() if each & reached for name in each} - reached
@@ -105,7 +105,7 @@ def _why(claims: Sequence[Claim]) -> str | None:
     for claim in claims:
         if reason := (_WHY_SET_ASIDE | _WHY_UNUSABLE).get(claim.kind):
             return reason
-    if any(claim.test is Test.CLOSED or claim.kind in QUESTION_KINDS for claim in claims):
+    if any(c.test is Test.CLOSED or c.kind in (*QUESTION_KINDS, Kind.TOTAL) for c in claims):
         return None
     if any(claim.uses and claim.kind is not Kind.ASIDE for claim in claims):
         return "unrelated to the question"

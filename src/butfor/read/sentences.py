@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from butfor.model.reading import Span
 from butfor.read.numbers import Figure, Form, find_figures
+from butfor.read.tables import find_tables
 
 # One character for one, so that positions in the story stay valid.
 _PLAIN_PUNCTUATION = str.maketrans(
@@ -19,12 +20,13 @@ _ABBREVIATION = re.compile(
 )
 _BULLET = r"(?:[-*•>]|#{1,6}|\d\d?[.)])[ \t]+"
 _BREAK = re.compile(
-    r"""(?P<stop>[.!?]+["\u201d\u2019')]?)(?=\s|$)"""
+    r"""(?P<stop>[.!?]+["\u201d\u2019')]?)(?=\s|\Z)"""
     r"|(?P<colon>:)(?=\s+[A-Z])"
-    rf"|(?P<gap>\n(?=[ \t\r]*(?:\n|{_BULLET})))"
-    r"|(?P<line>\n)(?=[ \t]*[A-Z\d])"
+    rf"|(?P<gap>\n(?=[ \t\r]*(?:\n|{_BULLET}|\(?[A-Ea-e]\) )))"
+    r"|(?P<line>\n)(?=[ \t]*[A-Z\d]|[^\n.]{1,60}[:=] *[\d.]+ ?%?[ \r]*$)"
     # A full stop left out before the question.
-    r"|(?<=\w)(?P<run_on> )(?= *(?:Would|What|How|Does|Is|Did) [\w])"
+    r"|(?<=\w)(?P<run_on> )(?= *(?:Would|What|How|Does|Is|Did) [\w])",
+    re.MULTILINE,
 )
 _CANNOT_END = re.compile(
     r"(?:[,;]|\b(?:an?|the|of|and|or|but|is|are|was|were|in|on|to|with|by|for|that|if|when|not"
@@ -45,13 +47,27 @@ class Word:
     figure: Figure | None = None
 
 
-def split_sentences(story: str) -> Iterator[Span]:
-    start = 0
-    for match in _BREAK.finditer(story):
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    span: Span
+    text: str
+    """That of its span, unless it was made from a cell of a table."""
+
+
+def split_sentences(story: str, start: int = 0) -> Iterator[Sentence]:
+    for table, cells in find_tables(story, start):
+        yield from (Sentence(span, span.text) for span in _prose(story, start, table.start))
+        yield from (Sentence(row, text) for row, text in cells)
+        start = table.end
+    yield from (Sentence(span, span.text) for span in _prose(story, start, len(story)))
+
+
+def _prose(story: str, start: int, end: int) -> Iterator[Span]:
+    for match in _BREAK.finditer(story, start, end):
         if _ends_sentence(match, story[start : match.end()]):
             yield from _trimmed(story, start, match.end())
             start = match.end()
-    yield from _trimmed(story, start, len(story))
+    yield from _trimmed(story, start, end)
 
 
 def _ends_sentence(match: re.Match[str], so_far: str) -> bool:

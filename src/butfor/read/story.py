@@ -4,24 +4,28 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from itertools import islice
 
-from butfor import engine
 from butfor.errors import ButforError, InputError, LimitError, ModelError
 from butfor.model.answer import Answer, Status
 from butfor.model.model import Model
-from butfor.model.reading import Reading, Remark, Span
+from butfor.model.reading import Reading, Remark
 from butfor.read.abstention import doubts
 from butfor.read.assembly import Assembled, assemble
-from butfor.read.claims import find_claims
+from butfor.read.claims import find_claims, phrases_of
+from butfor.read.diagnostics import spell_out_diagnostics
 from butfor.read.language import looks_english
-from butfor.read.sentences import split_sentences, split_words
-from butfor.read.variables import find_candidates, phrases_of
+from butfor.read.passages import tag_sentences
+from butfor.read.sentences import Sentence, split_sentences, split_words
+from butfor.read.solving import solve_reading
+from butfor.read.variables import find_candidates
 
 MOST_CHARACTERS = 50_000
 MOST_SENTENCES = 400
 MOST_WORDS_IN_A_SENTENCE = 120
-MOST_PHRASES = 80
+MOST_PHRASES = 160
 _LONGEST_SENTENCE = 2000
+_MOST_CANDIDATES = 40
 
 
 def answer_story(text: str) -> Answer:
@@ -29,25 +33,26 @@ def answer_story(text: str) -> Answer:
     sentences = _sentences(text)
     if problem := _beyond_reading(text, sentences):
         return _unread(Reading(Model()), problem)
-    anchors = find_claims(sentences)
+    last = sentences[-1].span
+    anchors = spell_out_diagnostics(find_claims(tag_sentences(sentences)))
     if len(phrases_of(anchors)) > MOST_PHRASES:
         reason = f"the story names things in more than {MOST_PHRASES} different phrases"
-        return _unread(Reading(Model()), Remark(sentences[-1], reason))
-    candidates = find_candidates(anchors)
+        return _unread(Reading(Model()), Remark(last, reason))
+    candidates = list(islice(find_candidates(anchors), _MOST_CANDIDATES))
     best = assemble(candidates[0])
     reading = best.reading
     if reading.unread or reading.query is None:
         return _unread(reading)
     try:
-        answer = engine.solve(reading.model, reading.query)
+        answer = solve_reading(reading)
     except ModelError as error:
-        return _unread(reading, Remark(reading.question or sentences[-1], str(error)))
+        return _unread(reading, Remark(reading.question or last, str(error)))
     if doubt := next(doubts(candidates, best, answer, _solve_rival), None):
         return _unread(reading, doubt)
-    return replace(answer, reading=reading, assumptions=best.assumptions + answer.assumptions)
+    return replace(answer, assumptions=best.assumptions + answer.assumptions)
 
 
-def _sentences(text: str) -> list[Span]:
+def _sentences(text: str) -> list[Sentence]:
     if not isinstance(text, str):
         raise InputError(f"a story is a string, not {type(text).__name__}")
     if len(text) > MOST_CHARACTERS:
@@ -66,18 +71,18 @@ def _sentences(text: str) -> list[Span]:
     return sentences
 
 
-def _beyond_reading(text: str, sentences: list[Span]) -> Remark | None:
+def _beyond_reading(text: str, sentences: list[Sentence]) -> Remark | None:
     if not looks_english(text):
         return Remark(
-            sentences[0], "the story does not seem to be in English, the only language read"
+            sentences[0].span, "the story does not seem to be in English, the only language read"
         )
     limit = f"{MOST_WORDS_IN_A_SENTENCE} words and {_LONGEST_SENTENCE:,} characters"
-    for span in sentences:
+    for each in sentences:
         if (
-            len(span.text) > _LONGEST_SENTENCE
-            or len(split_words(span.text)) > MOST_WORDS_IN_A_SENTENCE
+            len(each.text) > _LONGEST_SENTENCE
+            or len(split_words(each.text)) > MOST_WORDS_IN_A_SENTENCE
         ):
-            return Remark(span, f"it is too long; split it into parts of under {limit}")
+            return Remark(each.span, f"it is too long; split it into parts of under {limit}")
     return None
 
 
@@ -86,7 +91,7 @@ def _solve_rival(rival: Assembled) -> Answer | None:
     if rival.reading.unread or rival.reading.query is None:
         return None
     try:
-        return engine.solve(rival.reading.model, rival.reading.query)
+        return solve_reading(rival.reading)
     except ButforError:
         return None
 

@@ -11,59 +11,39 @@ import numpy as np
 
 from butfor.read.base import load_base
 from butfor.read.encoder import Encoder, softmax
+from butfor.read.frames import SENTENCE, Frame, Mention, Part, Tagging
 from butfor.read.inputs import Floats, Pieces, to_pieces
 from butfor.read.labels import EFFECT_KINDS, NUMBER_KINDS, SENTENCE_KINDS, Kind, Role, Tag, Test
+from butfor.read.memory import Memory, cues
 from butfor.read.phrases import FUNCTION_WORDS
 from butfor.read.sentences import Word
 from butfor.read.weights import TAGGER_FILE, unpack, weights_folder
 
-SENTENCE = -1
-"""The anchor that stands for the whole sentence."""
-
 Hints = tuple[tuple[int, tuple[Tag, ...]], ...]
 """Tags that the rest of the story makes likelier, by word."""
 
-_WORTH_A_RIVAL = 0.01
+_IN_MENTION = [Tag.FIRST, Tag.EFFECT, Tag.INSIDE, Tag.TOPIC]
+_WORTH_A_RIVAL = 0.005
 _DOUBT = 3.0
 _HINT = 2.5
 _OVERLOOKED = 0.2
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
-    """Words `start` to `end`, and the word for the unit that they are said of, if any."""
+class Masked:
+    """A sentence as the encoder sees it. Sentences that differ only in values are tagged once."""
 
-    start: int
-    end: int
-    unit: int | None
-    chance: float
+    words: tuple[str, ...]
+    numbers: tuple[int, ...]
 
-
-@dataclass(frozen=True, slots=True)
-class Part:
-    mention: int
-    role: Role
-    negated: bool
+    @classmethod
+    def of(cls, words: Sequence[Word]) -> Masked:
+        numbers = tuple(at for at, word in enumerate(words) if word.figure)
+        return cls(tuple(word.text for word in words), numbers)
 
 
-@dataclass(frozen=True, slots=True)
-class Frame:
-    """One reading of an anchor. `cost` is how far its log-probability is below the best one's."""
-
-    kind: Kind
-    test: Test
-    parts: tuple[Part, ...]
-    cost: float = 0.0
-
-
-@dataclass(frozen=True, slots=True)
-class Tagging:
-    mentions: tuple[Mention, ...]
-    frames: dict[int, tuple[Frame, ...]]
-    """By anchor: the best reading, and then each that differs from it in one doubtful choice."""
-    units: tuple[int, ...]
-    overlooked: tuple[int, ...]
-    """Words in no mention that might well belong in one."""
+Sources = tuple[tuple[Masked, int, int], ...]
+"""For each recalled mention, its sentence, and where it starts and ends there."""
 
 
 @cache
@@ -71,53 +51,62 @@ def _encoder() -> Encoder:
     return Encoder(unpack(weights_folder() / TAGGER_FILE, load_base().weights))
 
 
-def tag(words: Sequence[Word], hints: Hints = ()) -> Tagging:
-    numbers = tuple(at for at, word in enumerate(words) if word.figure)
-    return _tag(tuple(word.text for word in words), numbers, hints)
-
-
 @lru_cache(maxsize=1024)
-def _encode(words: tuple[str, ...], numbers: tuple[int, ...]) -> tuple[Pieces, Floats]:
-    pieces = to_pieces(load_base().tokenizer, words, numbers)
+def _encode(sentence: Masked) -> tuple[Pieces, Floats]:
+    pieces = to_pieces(load_base().tokenizer, sentence.words, sentence.numbers)
     return pieces, _encoder().words(pieces)
 
 
-@lru_cache(maxsize=8192)
-def _tag(words: tuple[str, ...], numbers: tuple[int, ...], hints: Hints) -> Tagging:
-    encoder = _encoder()
-    pieces, states = _encode(words, numbers)
-    scores = encoder.linear("tag", states)[1:-1]
+def _tag_chances(sentence: Masked, hints: Hints) -> Floats:
+    scores = _encoder().linear("tag", _encode(sentence)[1])[1:-1]
     for at, favoured in hints:
         scores[at, list(favoured)] += _HINT
-    tags = softmax(scores)
-    mentions = _mentions(words, tags)
+    return softmax(scores)
+
+
+@lru_cache(maxsize=8192)
+def skim(sentence: Masked) -> tuple[tuple[Mention, ...], tuple[int, ...]]:
+    """Its mentions, and its words for the thing counted, with no help from the story."""
+    tags = _tag_chances(sentence, ())
+    return _mentions(sentence.words, tags), tuple(np.flatnonzero(tags[:, Tag.UNIT] > 0.5).tolist())
+
+
+@lru_cache(maxsize=8192)
+def tag(sentence: Masked, hints: Hints, memory: Memory, sources: Sources) -> Tagging:
+    encoder, numbers = _encoder(), sentence.numbers
+    pieces, states = _encode(sentence)
+    tags = _tag_chances(sentence, hints)
+    mentions = _mentions(sentence.words, tags)
     effects = {
         mention.start: odds
         for mention in mentions
-        if (odds := _effect_odds(tags, mention)) > -_DOUBT
+        if (odds := _effect_odds(tags, mention)) > -_DOUBT and not mention.is_topic
     }
     kinds = (
         {SENTENCE: SENTENCE_KINDS}
         | dict.fromkeys(effects, EFFECT_KINDS)
         | dict.fromkeys(numbers, NUMBER_KINDS)
     )
-    focused = encoder.refocus(states, pieces, [anchor + 1 for anchor in kinds])
+    earlier = np.array([_encode(each)[1][1:][start:end].mean(0) for each, start, end in sources])
+    recalled = encoder.recall(earlier, cues(memory, sentence.words))
+    focused = encoder.refocus(states, recalled, pieces, [anchor + 1 for anchor in kinds])
+    after = len(states) - 1
+    places = [*mentions, *(Mention(at, at + 1) for at in range(after, after + len(memory)))]
     frames = {}
     for (anchor, allowed), seen in zip(kinds.items(), focused, strict=True):
-        readings = list(_frames(encoder, seen, anchor, allowed, mentions))
+        readings = list(_frames(encoder, seen, anchor, allowed, places))
         if anchor not in numbers and (odds := effects.get(anchor, _DOUBT)) < _DOUBT:
             # It may be no effect at all.
             readings = [replace(each, cost=each.cost + max(-odds, 0)) for each in readings]
             readings.append(Frame(Kind.PLAIN, Test.VALUE, (), max(odds, 0)))
         frames[anchor] = tuple(sorted(readings, key=lambda frame: frame.cost))
     inside = {at for mention in mentions for at in range(mention.start, mention.end)}
-    doubtful = (at for at in range(len(words)) if _in_mention(tags[at]) > _OVERLOOKED)
-    units = np.flatnonzero(tags[:, Tag.UNIT] > 0.5)
-    return Tagging(mentions, frames, tuple(map(int, units)), tuple(sorted({*doubtful} - inside)))
+    doubtful = (at for at, chances in enumerate(tags) if _in_mention(chances) > _OVERLOOKED)
+    return Tagging(mentions, frames, tuple(sorted({*doubtful} - inside)))
 
 
 def _in_mention(chances: Floats) -> float:
-    return float(chances[[Tag.FIRST, Tag.EFFECT, Tag.INSIDE]].sum())
+    return float(chances[_IN_MENTION].sum())
 
 
 def _effect_odds(tags: Floats, mention: Mention) -> float:
@@ -131,22 +120,30 @@ def _mentions(words: Sequence[str], tags: Floats) -> tuple[Mention, ...]:
     for at, chances in enumerate(tags):
         chance = _in_mention(chances)
         follows = mentions and mentions[-1].end == at
-        if chance < 0.5 or not words[at][0].isalnum():
+        # A sign may be part of a state, as in "< 5" or "20 kg / ha", but a comma is not.
+        is_sign = words[at] in "<>/:=+-" or (follows and words[at] in "().")
+        if chance < 0.5 or not (words[at][0].isalnum() or is_sign):
             unit = at if chances[Tag.UNIT] > 0.5 else None if words[at] in ",;:" else unit
         elif follows and 2 * chances[Tag.INSIDE] > chance:
             last = mentions[-1]
             mentions[-1] = replace(last, end=at + 1, chance=max(last.chance, chance))
         else:
-            mentions.append(Mention(at, at + 1, unit, chance))
+            is_topic = bool(2 * chances[Tag.TOPIC] > chance)
+            mentions.append(Mention(at, at + 1, unit, chance, is_topic))
             unit = None
     starts = {mention.start for mention in mentions}
     return tuple(
         mention
         for mention in mentions
-        if not FUNCTION_WORDS.issuperset(words[mention.start : mention.end])
+        if not FUNCTION_WORDS.issuperset(filter(_is_word, words[mention.start : mention.end]))
         # A variable may be called A.
-        or (len(words[mention.end - 1]) == 1 and mention.end not in starts and mention.chance > 0.9)
+        or (words[mention.end - 1] in ("a", "i") and mention.end not in starts and mention.chance > 0.9)
+        or words[mention.end - 1] in ("no", "some")
     )
+
+
+def _is_word(word: str) -> bool:
+    return word[0].isalnum()
 
 
 def _ranked(scores: Floats) -> list[tuple[int, float]]:

@@ -1,25 +1,29 @@
 """Stages 3 and 4: join phrases into variables, and pick a reading for each doubtful anchor.
 
-Wording and shape are weighed together, by hill climbing from phrases that all stand apart.
+Wording and shape are weighed together, by hill climbing from the joins that wording alone favours.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, permutations
 
-from butfor.read.claims import Choices, Claim
-from butfor.read.phrases import Phrase
-from butfor.read.plausibility import Places, oddness
-from butfor.read.wording import Group, Wording
+from butfor.read.claims import Choices, Claim, phrases_of
+from butfor.read.places import Place, Places
+from butfor.read.plausibility import oddness
+from butfor.read.wording import Cell, Group, Wording
 
-WIDEST_MARGIN = 3.0
+WIDEST_MARGIN = 4.0
 """Readings that cost more than this over the best are never considered again."""
 
-_MOST_TRIALS = 20_000
+# With the number of trials fixed, the time taken grows only as the story does.
+_MOST_TRIALS = 1200
+_MOST_THAT_SHAPE_MENDS = 16.0
+_OBVIOUS, _HOPELESS = 1.0, -7.5
 
-_State = tuple[frozenset[Group], tuple[int, ...]]
+_Groups = frozenset[Group]
+_State = tuple[_Groups, tuple[int, ...]]
 
 
 @dataclass(frozen=True)
@@ -28,22 +32,24 @@ class Candidate:
     places: Places
     cost: float
     """Over the best candidate's."""
+    oddness: float = 0.0
 
 
-def phrases_of(anchors: Sequence[Choices]) -> list[Phrase]:
-    """Every phrase that may name a variable."""
-    uses = (use for choices in anchors for claim in choices for use in claim.variable_uses)
-    return list(dict.fromkeys(use.phrase for use in uses))
-
-
-def find_candidates(anchors: Sequence[Choices]) -> list[Candidate]:
+def find_candidates(anchors: Sequence[Choices]) -> Iterator[Candidate]:
     """The best reading, and then its neighbours by cost."""
     return _Search(anchors).run()
 
 
-def _group(members: Sequence[tuple[int, bool]]) -> Group:
-    first = min(members)[1]
-    return frozenset((phrase, state == first) for phrase, state in members)
+def _members(group: Group) -> Cell:
+    return frozenset().union(*group)
+
+
+def _order(group: Group) -> int:
+    return min(map(min, group))
+
+
+def _within(group: Group, phrases: Cell) -> Group:
+    return frozenset(cell & phrases for cell in group) - {frozenset()}
 
 
 class _Search:
@@ -53,47 +59,53 @@ class _Search:
         self.wording = Wording(anchors, self.phrases)
         self.link = self.wording.link
         self.costs: dict[_State, float] = {}
+        self._unions_of: dict[tuple[Group, Group], list[Group]] = {}
 
-    def run(self) -> list[Candidate]:
-        apart = frozenset(_group([(at, True)]) for at in range(len(self.phrases)))
-        best = (self._join_the_obvious(apart), (0,) * len(self.anchors))
-        self.costs[best] = self._wording(best) + self._shape(best)
-        while len(self.costs) < _MOST_TRIALS:
-            start = best
-            # Shape never costs less than nothing, so wording alone rules most neighbours out.
-            nearby = [(self._wording(state), state) for state in self._neighbours(start)]
-            for wording, state in sorted(nearby, key=lambda entry: entry[0]):
-                if wording > self.costs[best] + (WIDEST_MARGIN if best is start else 0):
-                    break
-                if state not in self.costs:
-                    self.costs[state] = wording + self._shape(state)
-                if self.costs[state] < self.costs[best] - 1e-9:
-                    best = state
-            if best is start:
-                break
+    def run(self) -> Iterator[Candidate]:
+        best = (self._join_the_obvious(), (0,) * len(self.anchors))
+        self.costs[best] = self._lower_bound(best) + oddness(*self._spell(best))
+        while (better := self._step(best)) is not best:
+            best = better
         least = self.costs[best]
         close = [state for state, cost in self.costs.items() if cost < least + WIDEST_MARGIN]
-        close.sort(key=lambda state: (state != best, self.costs[state]))
-        return [Candidate(*self._spell(state), self.costs[state] - least) for state in close]
+        for state in sorted(close, key=lambda state: (state != best, self.costs[state])):
+            shape = self.costs[state] - self._lower_bound(state)
+            yield Candidate(*self._spell(state), self.costs[state] - least, shape)
 
-    def _join_the_obvious(self, groups: frozenset[Group]) -> frozenset[Group]:
-        """A head start: the climb can undo any of these joins."""
-        together = {
-            frozenset((one.phrase, other.phrase))
-            for choices in self.anchors
-            for one, other in combinations(choices[0].uses, 2)
-        }
-        for (one, other), odds in sorted(self.link.items(), key=lambda entry: -entry[1]):
-            if odds < 2:
+    def _step(self, start: _State) -> _State:
+        """Shape never costs less than nothing, so wording alone rules most neighbours out."""
+        best, floor = start, self._lower_bound(start)
+        nearby = {state: self._lower_bound(state) for state in self._neighbours(start)}
+        for state, bound in sorted(nearby.items(), key=lambda entry: entry[1]):
+            ceiling = self.costs[best] + (WIDEST_MARGIN if best is start else 0)
+            if bound > min(ceiling, floor + _MOST_THAT_SHAPE_MENDS):
                 break
-            first, second = (next(g for g in groups if at in dict(g)) for at in (one, other))
-            pairs = (
-                frozenset((self.phrases[a], self.phrases[b])) for a, _ in first for b, _ in second
-            )
-            if first != second and together.isdisjoint(pairs):
-                joined = min(_unions(first, second), key=self.wording.cost)
-                groups = groups - {first, second} | {joined}
-        return groups
+            if state not in self.costs:
+                # A long story needs many steps, and cannot weigh every neighbour for each.
+                is_good_enough = best is not start and len(self.phrases) > 24
+                if len(self.costs) >= _MOST_TRIALS or is_good_enough:
+                    break
+                self.costs[state] = bound + oddness(*self._spell(state))
+            if self.costs[state] < self.costs[best] - 1e-9:
+                best = state
+        return best
+
+    def _join_the_obvious(self) -> _Groups:
+        """A head start: the climb can undo any of these joins."""
+        cost, count = self.wording.cost, len(self.phrases)
+        group_of = [frozenset([frozenset([at])]) for at in range(count)]
+        pairs = sorted(combinations(range(count), 2), key=lambda p: -self.link[p[0]][p[1]])
+        pairs = [(one, other) for one, other in pairs if self.link[one][other] > _OBVIOUS]
+        # States first, so that no two wordings of one state are taken for two states.
+        pairs.sort(key=lambda pair: self.wording.surprise[False][pair[0]][pair[1]] < 1)
+        for one, other in pairs:
+            first, second = group_of[one], group_of[other]
+            if first is not second:
+                joined = min(self._unions(first, second), key=cost)
+                if cost(joined) < cost(first) + cost(second):
+                    for at in _members(joined):
+                        group_of[at] = joined
+        return frozenset(group_of)
 
     def _neighbours(self, state: _State) -> Iterator[_State]:
         groups, picks = state
@@ -101,62 +113,87 @@ class _Search:
             for pick in range(len(choices)):
                 if pick != picks[at]:
                     yield groups, (*picks[:at], pick, *picks[at + 1 :])
-        ordered = sorted(groups, key=min)
+        yield from ((each, picks) for each in self._regroupings(groups) if each != groups)
+
+    def _regroupings(self, groups: _Groups) -> Iterator[_Groups]:
+        ordered = sorted(groups, key=_order)
         for group in ordered:
+            others = groups - {group}
             for part, rest in self._splits(group):
-                others = groups - {group}
                 if rest:
-                    yield others | {part, rest}, picks
-                    yield from ((others | {joined}, picks) for joined in _unions(part, rest))
+                    yield others | {part, rest}
+                    yield from (others | {joined} for joined in self._unions(part, rest))
                 for target in ordered:
-                    if target != group:
-                        for joined in _unions(part, target):
-                            yield others - {target} | {joined, rest} - {frozenset()}, picks
-        # Two variables trade their first phrases, which tend to be the declared names.
-        for first, second in combinations(ordered, 2):
-            if len(first) > 1 and len(second) > 1:
-                (name, rest), (other_name, other_rest) = map(_first_and_rest, (first, second))
-                for one in _unions(name, other_rest):
-                    for other in _unions(other_name, rest):
-                        yield groups - {first, second} | {one, other}, picks
+                    if target != group and self._closest(part, target) > _HOPELESS:
+                        left = others - {target} | ({rest} if rest else set())
+                        yield from (left | {joined} for joined in self._unions(part, target))
+        # Two variables trade their names, or one takes another's.
+        for first, second in permutations(ordered, 2):
+            name, other_name = (_within(each, self.wording.names) for each in (first, second))
+            rest = _within(first, _members(first) - self.wording.names)
+            other_rest = _within(second, _members(second) - self.wording.names)
+            if name and rest and other_name and other_rest:
+                one = min(self._unions(name, other_rest), key=self.wording.cost)
+                other = min(self._unions(other_name, rest), key=self.wording.cost)
+                yield groups - {first, second} | {one, other}
+                yield groups - {first, second} | {one, other_name, rest}
+
+    def _closest(self, one: Group, other: Group) -> float:
+        theirs = _members(other)
+        return max(self.link[a][b] for a in _members(one) for b in theirs)
 
     def _splits(self, group: Group) -> Iterator[tuple[Group, Group]]:
-        """A part to move, and the rest: all of it, one phrase, or one with its closest kin."""
+        """A part to move, and the rest: all, a state, one phrase, or one with its closest kin."""
         yield group, frozenset()
-        parts = set()
-        for phrase, _ in group:
-            parts.add(frozenset([phrase]))
-            parts.add(frozenset(at for at, _ in group if at == phrase or self.link[phrase, at] > 2))
-            parts.add(frozenset(at for at, _ in group if at != phrase))
+        members = _members(group)
+        parts = {*group, members - self.wording.names}
+        for phrase in members:
+            kin = (at for at in members if at == phrase or self.link[phrase][at] > 2)
+            parts |= {frozenset([phrase]), frozenset(kin)}
         for part in sorted(parts, key=sorted):
-            if 0 < len(part) < len(group):
-                yield (
-                    _group([member for member in group if member[0] in part]),
-                    _group([member for member in group if member[0] not in part]),
-                )
+            if 0 < len(part) < len(members):
+                yield _within(group, part), _within(group, members - part)
 
-    def _wording(self, state: _State) -> float:
-        return sum(map(self.wording.cost, state[0]))
+    def _unions(self, first: Group, second: Group) -> list[Group]:
+        if (first, second) not in self._unions_of:
+            found = self._matchings(*sorted((first, second), key=len))
+            self._unions_of[first, second] = list(dict.fromkeys(found))
+        return self._unions_of[first, second]
+
+    def _matchings(self, fewer: Group, more: Group) -> Iterator[Group]:
+        """The likely ways for the states of one variable to be those of another, or new ones."""
+        ours, theirs = sorted(fewer, key=min), sorted(more, key=min)
+        yield fewer | more
+        if len(ours) == 1:
+            yield from (more - {cell} | {cell | ours[0]} for cell in theirs)
+            return
+        if len(theirs) == 2:
+            for order in (theirs, theirs[::-1]):
+                yield frozenset(a | b for a, b in zip(ours, order, strict=True))
+        other, same = self.wording.surprise
+        fits = [
+            (sum(same[a][b] - other[a][b] for a in one for b in cell), one, cell)
+            for one in ours
+            for cell in theirs
+        ]
+        joined = fewer | more
+        for _, one, cell in sorted(fits, key=lambda fit: fit[0]):
+            if one in joined and cell in joined:
+                yield (joined := joined - {one, cell} | {one | cell})
+
+    def _lower_bound(self, state: _State) -> float:
+        groups, picks = state
+        picked = sum(self.anchors[at][pick].cost for at, pick in enumerate(picks) if pick)
+        return picked + sum(map(self.wording.cost, groups))
 
     def _spell(self, state: _State) -> tuple[tuple[Claim, ...], Places]:
         groups, picks = state
         places = {
-            self.phrases[phrase]: (variable, on)
+            self.phrases[phrase]: place
             for group in groups
-            for variable in [min(group)[0]]
-            for phrase, on in group
+            for at, cell in enumerate(sorted(group, key=min))
+            for place in [Place(_order(group), at, max(len(group), 2))]
+            for phrase in cell
         }
         claims = tuple(choices[pick] for choices, pick in zip(self.anchors, picks, strict=True))
         return claims, places
-
-    def _shape(self, state: _State) -> float:
-        return oddness(*self._spell(state))
-
-
-def _unions(first: Group, second: Group) -> list[Group]:
-    return [_group([*first, *((at, on != flip) for at, on in second)]) for flip in (False, True)]
-
-
-def _first_and_rest(group: Group) -> tuple[Group, Group]:
-    first, *rest = sorted(group)
-    return _group([first]), _group(rest)

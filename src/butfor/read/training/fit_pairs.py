@@ -1,96 +1,134 @@
-"""Train the pair scorer on phrases of one scene, as a story would mix them."""
+"""Train the pair scorer. `read/pairs.py` runs the same sums in numpy."""
 
 from __future__ import annotations
 
 import io
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import islice
+from collections.abc import Mapping, Sequence
+from itertools import product
 from random import Random
 
 import numpy as np
 import torch
 from rich.progress import track
-from torch import nn
+from torch import Tensor, nn
+from torch.nn import functional
 
-from butfor.read.pairs import DIFFERENT, OPPOSITE, SAME, embed, features
-from butfor.read.phrases import Phrase, to_phrase
-from butfor.read.training.invented import invented_scene
-from butfor.read.training.lexicon import Concept, Entry, Scene, scenes
-from butfor.read.training.written import Story, written_stories
+from butfor.read.base import WIDTH
+from butfor.read.claims import phrases_of
+from butfor.read.embedding import Embedded, embed
+from butfor.read.pairs import DIFFERENT, OTHER_STATE, ROUNDS, SAME, describe
+from butfor.read.training.examples import Meaning
+from butfor.read.training.pair_stories import PairStory
 
-_HIDDEN, _EPOCHS, _BATCH = 32, 12, 256
-_NEUTRAL = ("status", "level", "rate", "use", "state", "type")
+_WIDTH, _WIDE, _GATES, _MEANING = 40, 80, 10, 16
+_JUDGES, _EPOCHS, _BATCH_PAIRS, _RATE = 2, 12, 1200, 4e-3
+_MOST_PHRASES = 40
+
+Sample = tuple[Tensor, Tensor, Tensor]
+"""A story's pairs, its vectors, and for each pair the verdicts that would be right."""
 
 
-def fit_pairs(vocabulary: Sequence[str], count: int, seed: int) -> bytes:
-    rng = Random(seed)
-    examples = list(islice(_examples(rng, vocabulary), count))
-    embedded = embed(phrase for one, other, _ in examples for phrase in (one, other))
-    describe = cache(lambda one, other: features(embedded[one], embedded[other]))
-    described = np.stack([describe(one, other) for one, other, _ in track(examples, "pairs")])
-    inputs, labels = torch.from_numpy(described), torch.tensor([each[2] for each in examples])
-    torch.manual_seed(seed)
-    layers = nn.ModuleDict(
-        {"hidden": nn.Linear(inputs.shape[1], _HIDDEN), "verdict": nn.Linear(_HIDDEN, 3)}
-    )
-    optimiser = torch.optim.AdamW(layers.parameters(), weight_decay=0.02)
-    for epoch in range(_EPOCHS):
-        optimiser.param_groups[0]["lr"] = 0.01 * (1 - epoch / _EPOCHS)
-        for rows in torch.randperm(len(labels)).split(_BATCH):  # type: ignore[no-untyped-call]
-            scores = layers["verdict"](layers["hidden"](inputs[rows]).tanh())
-            nn.functional.cross_entropy(scores, labels[rows]).backward()  # type: ignore[no-untyped-call]
-            optimiser.step()
-            optimiser.zero_grad()
+class Judge(nn.Module):
+    def __init__(self, features: int) -> None:
+        super().__init__()
+        self.meaning, self.blur = nn.Linear(WIDTH, _MEANING), nn.Dropout(0.3)
+        self.describe = nn.Linear(2 * features + _MEANING, _WIDE)
+        self.described, self.verdict = nn.Linear(_WIDE, _WIDTH), nn.Linear(_WIDTH, 3)
+        self.rounds = nn.ModuleList(_Round() for _ in range(ROUNDS))
+        nn.init.normal_(self.meaning.weight, std=0.3)
+
+    def forward(self, pairs: Tensor, vectors: Tensor) -> Tensor:
+        meanings = self.meaning(self.blur(vectors)).tanh()
+        both = torch.cat([pairs, pairs.transpose(1, 2), meanings[:, None] * meanings[:, :, None]], -1)
+        states = self.described(self.describe(both).relu())
+        for step in self.rounds:
+            states = step(states)
+        scores: Tensor = self.verdict(states)
+        return (scores + scores.transpose(1, 2)) / 2
+
+
+class _Round(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.gates = nn.Linear(_WIDTH, 3 * _GATES)
+        self.widen = nn.Linear(2 * _WIDTH + 3 * _GATES, _WIDE)
+        self.narrow = nn.Linear(_WIDE, _WIDTH)
+
+    def forward(self, states: Tensor) -> Tensor:
+        leaving, arriving, rivals = self.gates(states).sigmoid().chunk(3, -1)
+        paths = (leaving[:, :, :, None] * arriving[:, None]).amax(2)
+        best = (rivals.amax(axis, keepdim=True).expand_as(rivals) for axis in (1, 2))
+        heard = torch.cat([states, states.transpose(1, 2), paths, *best], -1)
+        result: Tensor = states + self.narrow(self.widen(heard).relu())
+        return result
+
+
+def fit_pairs(stories: Sequence[PairStory], seed: int) -> bytes:
+    known = embed(use.phrase for story in stories for c in story.claims for use in c.uses)
+    samples = [each for story in track(stories, "pairs") if (each := sample(story, known))]
+    judges = [fit_judge(samples, seed + at).state_dict() for at in range(_JUDGES)]
+    return packed(judges)
+
+
+def packed(judges: Sequence[Mapping[str, Tensor]]) -> bytes:
+    stacked = {name: torch.stack([each[name] for each in judges]).half() for name in judges[0]}
     buffer = io.BytesIO()
-    np.savez(buffer, **{name: tensor.numpy() for name, tensor in layers.state_dict().items()})
+    np.savez(buffer, allow_pickle=False, **{name: each.numpy() for name, each in stacked.items()})
     return buffer.getvalue()
 
 
-def _examples(rng: Random, vocabulary: Sequence[str]) -> Iterator[tuple[Phrase, Phrase, int]]:
-    # Embedding a phrase is the slow step, so each is drawn once and used in many pairs.
-    pools = [
-        [_wordings(rng, scene, concept) for concept in scene.concepts]
-        for scene in (*scenes(), *(invented_scene(rng, vocabulary) for _ in range(50)))
+def sample(story: PairStory, known: Mapping[tuple[str, ...], Embedded]) -> Sample | None:
+    phrases = phrases_of([(claim,) for claim in story.claims])
+    if not 1 < len(phrases) <= _MOST_PHRASES:
+        return None
+    meanings = [story.meanings.get(phrase) for phrase in phrases]
+    right = np.zeros((len(phrases), len(phrases), 3), bool)
+    for (row, one), (column, other) in product(enumerate(meanings), repeat=2):
+        right[row, column, _verdicts(one, other if row != column else None)] = True
+    pairs, vectors = describe(phrases, story.claims, known)
+    return torch.from_numpy(pairs).half(), torch.from_numpy(vectors), torch.from_numpy(right)
+
+
+def _verdicts(one: Meaning | None, other: Meaning | None) -> list[int]:
+    if one is None or other is None:
+        return [DIFFERENT, SAME, OTHER_STATE]
+    if one.variable != other.variable:
+        return [DIFFERENT]
+    if one.is_topic or type(one.state) is not type(other.state):
+        # The name of a many-valued variable stands for none of its states.
+        return [SAME, OTHER_STATE]
+    return [SAME if one.state == other.state else OTHER_STATE]
+
+
+def fit_judge(samples: Sequence[Sample], seed: int, epochs: int = _EPOCHS) -> Judge:
+    torch.manual_seed(seed)
+    rng, judge = Random(seed), Judge(samples[0][0].shape[-1])
+    optimiser = torch.optim.AdamW(judge.parameters(), weight_decay=0.05, fused=True)
+    batches = [batch for _ in range(epochs) for batch in _batches(samples, rng)]
+    for step, batch in enumerate(track(batches, "pair scorer")):
+        done = step / len(batches)
+        optimiser.param_groups[0]["lr"] = _RATE * min(done / 0.03 + 0.01, 1 - done)
+        pairs, vectors, right = map(torch.stack, zip(*batch, strict=True))
+        chances = functional.log_softmax(judge(pairs.float(), vectors), -1)
+        losses = -chances.masked_fill(~right, -1e4).logsumexp(-1)
+        # A long story has many pairs, most of them easy, and must not outweigh the short ones.
+        (losses.sum() / right.shape[1] / 100).backward()
+        nn.utils.clip_grad_norm_(judge.parameters(), 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+    return judge.eval()
+
+
+def _batches(samples: Sequence[Sample], rng: Random) -> list[list[Sample]]:
+    """Stories with equally many phrases go together, so that nothing is padded."""
+    by_size = defaultdict(list)
+    for each in rng.sample(samples, len(samples)):
+        by_size[len(each[1])].append(each)
+    batches = [
+        alike[start : start + count]
+        for size, alike in by_size.items()
+        for count in [min(max(_BATCH_PAIRS // size**2, 1), 24)]
+        for start in range(0, len(alike), count)
     ]
-    written = [pool for story in written_stories() if len(pool := _mentioned(story)) > 1]
-    while True:
-        one, other = rng.sample(rng.choice(written if rng.random() < 0.5 else pools), 2)
-        related = rng.random() < 0.3
-        (first, first_on), (second, second_on) = map(rng.choice, (one, one if related else other))
-        if first != second:
-            label = (SAME if first_on == second_on else OPPOSITE) if related else DIFFERENT
-            yield first, second, label
-
-
-def _mentioned(story: Story) -> list[list[tuple[Phrase, bool]]]:
-    variables = defaultdict(list)
-    for sentence in story:
-        for letter, text in sentence.mentions:
-            phrase, denied = to_phrase(text.split())
-            variables[letter[-1]].append((phrase, letter.startswith("-") == denied))
-    return [list(dict.fromkeys(found)) for letter, found in variables.items() if letter != "_"]
-
-
-def _wordings(rng: Random, scene: Scene, concept: Concept) -> list[tuple[Phrase, bool]]:
-    """Phrases for one variable, each with whether it names the "on" state."""
-    written = [(name, True) for name in concept.names]
-    if concept.on[1:] and concept.on[1].kind == "flag":
-        return [(to_phrase(name.split())[0], True) for name, _ in written]
-    for entries, on in ((concept.on, True), (concept.off, False)):
-        written += [(text, on) for entry in entries for text in _inflections(rng, entry)]
-    text, on = rng.choice(written)
-    written.append((rng.choice((f"{scene.unit} {text}", f"{text} {rng.choice(_NEUTRAL)}")), on))
-    phrases = [(to_phrase(text.split()), on) for text, on in written]
-    return [(phrase, on != denied) for (phrase, denied), on in phrases]
-
-
-def _inflections(rng: Random, entry: Entry) -> list[str]:
-    if entry.kind in ("verb", "event"):
-        texts = [entry.verb(form) for form in rng.sample(range(5), 2)]
-        # A writer often drops the object after the first time.
-        texts += [texts[0].split()[0]] * (rng.random() < 0.25)
-    else:
-        texts = [entry.who(rng.random() < 0.7) if entry.kind == "who" else entry.text]
-    return [f"{entry.subject} {text}" for text in texts]
+    return rng.sample(batches, len(batches))

@@ -1,34 +1,29 @@
-"""Fine-tune the encoder on sentences from the grammar."""
+"""Fine-tune the encoder on passages from the grammar and on written stories."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from random import Random
+from itertools import accumulate
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torch.nn.utils.rnn import pad_sequence
 
 from butfor.read.base import Base
+from butfor.read.frames import SENTENCE, Frame
 from butfor.read.inputs import Floats, Pieces, to_pieces
-from butfor.read.labels import Role, Tag
+from butfor.read.labels import Role
+from butfor.read.memory import cues
 from butfor.read.training.examples import Example
-from butfor.read.training.grammar import Grammar
 from butfor.read.training.network import Network
 
-_BATCH_PIECES = 420
-_LONGEST = 140
-_ENCODER_RATE, _HEAD_RATE = 2e-4, 1.2e-3
+_BATCH_PIECES = 560
+_ENCODER_RATE, _HEAD_RATE = 1.6e-4, 1e-3
 _WARM_UP = 0.03
 _LOWER_LAYERS_SETTLE = 800_000
-_BLUR = 0.025
 _UNLABELLED = -100
-
-_Item = tuple[Example, Pieces]
 
 
 @dataclass(frozen=True)
@@ -41,10 +36,23 @@ class Checkpoint:
         return {name: tensor.numpy() for name, tensor in self.network.state_dict().items()}
 
 
+@dataclass(eq=False)
+class _Sentence:
+    example: Example
+    pieces: Pieces
+    passage: list[_Sentence]
+    first_word: int = 0
+    """The row of its start marker among the words of its batch."""
+
+
 def fit_tagger(
-    base: Base, grammar: Grammar, budget: int, seed: int, start: Mapping[str, Floats] | None = None
+    base: Base,
+    passages: Iterable[Sequence[Example]],
+    budget: int,
+    seed: int,
+    start: Mapping[str, Floats] | None = None,
 ) -> Iterator[Checkpoint]:
-    """Train, from `start` if given, on `budget` word pieces. No sentence is used twice."""
+    """Train, from `start` if given, on `budget` word pieces."""
     torch.manual_seed(seed)
     # Gradients of well-learnt labels underflow, and denormal floats are many times slower.
     torch.set_flush_denormal(True)
@@ -58,8 +66,8 @@ def fit_tagger(
     groups = [{"params": [p for old, p in trained if old == wanted]} for wanted in (False, True)]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.0, fused=True)
     seen = 0
-    for batch in _batches(base, grammar, Random(seed)):
-        seen += sum(len(pieces.ids) for _, pieces in batch)
+    for batch in _batches(base, passages):
+        seen += sum(len(each.pieces.ids) for each in batch)
         done = min(seen / budget, 1.0)
         for group, rate in zip(optimiser.param_groups, rates, strict=True):
             group["lr"] = rate * min(done / _WARM_UP, 1.0, (1 - done) / 0.7)
@@ -75,76 +83,96 @@ def fit_tagger(
             return
 
 
-def _batches(base: Base, grammar: Grammar, rng: Random) -> Iterator[list[_Item]]:
-    """Sentences of like length go together, since padding costs as much as words do."""
-    examples = grammar.examples()
-    while True:
-        items = [(each, _pieces(base, each, grammar, rng)) for each in islice(examples, 640)]
-        batches: list[list[_Item]] = [[]]
-        for item in sorted(items, key=lambda item: len(item[1].ids)):
-            length = len(item[1].ids)
-            if length > _LONGEST:
-                break
-            if (len(batches[-1]) + 1) * length > _BATCH_PIECES:
-                batches.append([])
-            batches[-1].append(item)
-        rng.shuffle(batches)
-        yield from batches
+def _batches(base: Base, passages: Iterable[Sequence[Example]]) -> Iterator[list[_Sentence]]:
+    batch: list[_Sentence] = []
+    for examples in passages:
+        passage: list[_Sentence] = []
+        for example in examples:
+            numbers = [at for at, word in enumerate(example.words) if word.figure]
+            pieces = to_pieces(base.tokenizer, [word.text for word in example.words], numbers)
+            passage.append(_Sentence(example, pieces, passage))
+        batch += passage
+        if sum(len(each.pieces.ids) for each in batch) >= _BATCH_PIECES:
+            yield sorted(batch, key=lambda each: len(each.pieces.ids))
+            batch = []
 
 
-def _pieces(base: Base, example: Example, grammar: Grammar, rng: Random) -> Pieces:
-    """Some long words are swapped for random ones, so that no single word is relied on."""
-    words = [
-        rng.choice(grammar.vocabulary)
-        if len(word.text) > 4
-        and tag is not Tag.OUTSIDE
-        and "'" not in word.text
-        and rng.random() < 3 * _BLUR
-        else word.text
-        for word, tag in zip(example.words, example.tags, strict=True)
-    ]
-    numbers = [at for at, word in enumerate(example.words) if word.figure]
-    return to_pieces(base.tokenizer, words, numbers)
+def _joined(rows: Iterable[object]) -> Tensor:
+    return torch.from_numpy(np.concatenate([np.asarray(row, np.int64) for row in rows]))
 
 
-def _padded(rows: Sequence[object], fill: int = 0) -> Tensor:
-    return pad_sequence([torch.as_tensor(row) for row in rows], True, fill)
+def _means(states: Tensor, runs: Sequence[range]) -> Tensor:
+    starts = torch.tensor([0, *accumulate(map(len, runs))][:-1], dtype=torch.long)
+    return functional.embedding_bag(_joined([(), *runs]), states, starts, mode="mean")
 
 
-def _loss(network: Network, batch: list[_Item]) -> Tensor:
-    ids = _padded([pieces.ids for _, pieces in batch])
-    tags = _padded([[0, *example.tags, 0] for example, _ in batch], _UNLABELLED)
-    pooling = np.zeros((len(batch), tags.shape[1], ids.shape[1]), np.float32)
-    rows, anchors, offsets, kinds, tests, roles, denials = [], [], [], [], [], [], []
-    for row, (example, pieces) in enumerate(batch):
-        pooling[row, : len(pieces.landmarks), : len(pieces.ids)] = pieces.pooling()
-        keys = ["", *example.keys, ""]
-        for position, frame in example.frames.items():
-            rows.append(row)
-            anchors.append(position + 1)
-            offsets.append(pieces.offsets(position + 1))
-            kinds.append(frame.kind)
-            tests.append(frame.test if position < 0 else _UNLABELLED)
-            labels = [frame.roles.get(key, (Role.NONE, _UNLABELLED)) for key in keys]
-            roles.append(
-                [role if key else _UNLABELLED for key, (role, _) in zip(keys, labels, strict=True)]
-            )
-            denials.append([int(denied) for _, denied in labels])
+def _words(network: Network, batch: Sequence[_Sentence]) -> Tensor:
+    ids, marks = (_joined(getattr(e.pieces, part) for e in batch) for part in ("ids", "is_number"))
+    states = network.encode(ids, marks, [len(each.pieces.ids) for each in batch])
+    sizes: list[int] = []
+    for each in batch:
+        each.first_word = len(sizes)
+        sizes += np.bincount(each.pieces.owners).tolist()
+    ends = accumulate(sizes)
+    return _means(states, [range(end - size, end) for end, size in zip(ends, sizes, strict=True)])
 
-    is_number = _padded([pieces.is_number for _, pieces in batch])
-    words = network.encode(ids, is_number, torch.from_numpy(pooling))
-    at = torch.tensor(anchors)
-    states = network.refocus(words, tags != _UNLABELLED, torch.tensor(rows), at, _padded(offsets))
-    own = states[torch.arange(len(at)), at]
+
+def _recalled(network: Network, batch: Sequence[_Sentence], words: Tensor) -> Tensor:
+    runs = []
+    for each in batch:
+        for recalled in each.example.memory:
+            source = each.passage[recalled.sentence]
+            mention, first = source.example.tagging.mentions[recalled.mention], source.first_word + 1
+            runs.append(range(first + mention.start, first + mention.end))
+    described = (cues(e.example.memory, [word.text for word in e.example.words]) for e in batch)
+    states: Tensor = network.recalled_in(_means(words, runs)) + network.cues(_joined(described))
+    return states
+
+
+def _role_labels(example: Example, frame: Frame) -> np.ndarray:
+    """The role and the denial of each word, and then of each recalled mention."""
+    size = len(example.words) + 2
+    places = [slice(each.start + 1, each.end + 1) for each in example.tagging.mentions]
+    places += [slice(at, at + 1) for at in range(size, size + len(example.memory))]
+    labels = np.full((size + len(example.memory), 2), _UNLABELLED)
+    for place in places:
+        labels[place, 0] = Role.NONE
+    for part in frame.parts:
+        labels[places[part.mention]] = part.role, part.negated
+    return labels
+
+
+def _loss(network: Network, batch: list[_Sentence]) -> Tensor:
+    words = _words(network, batch)
+    seen = torch.cat([network.word_in(words), _recalled(network, batch, words)])
+    views = []
+    first_recalled = len(words)
+    for each in batch:
+        size, count = len(each.pieces.landmarks), len(each.example.memory)
+        rows = [*range(each.first_word, each.first_word + size)]
+        rows += range(first_recalled, first_recalled + count)
+        first_recalled += count
+        for anchor, (frame,) in each.example.tagging.frames.items():
+            views.append((rows, each, anchor, frame, each.pieces.offsets(anchor + 1, count)))
+    views.sort(key=lambda view: len(view[0]))
+    places, sentences, anchors, frames, offsets = zip(*views, strict=True)
+    lengths, at = [len(rows) for rows in places], torch.tensor(anchors) + 1
+    own_words = words[torch.tensor([each.first_word for each in sentences]) + at]
+    states = seen.index_select(0, _joined(places)) + network.offsets(_joined(offsets))
+    states = states + network.anchor_in(own_words).repeat_interleave(torch.tensor(lengths), 0)
+    states = network.refocus(states, lengths)
+    own = states[torch.tensor([0, *accumulate(lengths)][:-1]) + at]
+    roles = _joined(_role_labels(e.example, f) for e, f in zip(sentences, frames, strict=True))
+    tests = [f.test if a == SENTENCE else _UNLABELLED for a, f in zip(anchors, frames, strict=True)]
     terms = (
-        (network.tag(words), tags, 0.5),
-        (network.role(states), _padded(roles, _UNLABELLED), 0.5),
-        (network.negated(states), _padded(denials, _UNLABELLED), 0.5),
-        (network.kind(own), torch.tensor(kinds), 1.0),
+        (network.tag(words), _joined([0, *each.example.tags, 0] for each in batch), 0.5),
+        (network.role(states), roles[:, 0], 0.6),
+        (network.negated(states), roles[:, 1], 0.6),
+        (network.kind(own), torch.tensor([frame.kind for frame in frames]), 1.0),
         (network.test(own), torch.tensor(tests), 1.0),
     )
     losses = [
-        weight * functional.cross_entropy(scores.flatten(0, -2), labels.flatten(), reduction="sum")
+        weight * functional.cross_entropy(scores, labels, reduction="sum")
         for scores, labels, weight in terms
     ]
     return torch.stack(losses).sum() / _BATCH_PIECES * 20

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from butfor.read.labels import Kind
 from butfor.read.training.cast import Cast
-from butfor.read.training.examples import Draft, Example, Frame, label
+from butfor.read.training.examples import Draft, split_draft
 from butfor.read.training.forms import Phraser
 from butfor.read.training.invented import invented_scene, stretched_scene
-from butfor.read.training.lexicon import asides, scenes
-from butfor.read.training.written.variation import varied_sentence
+from butfor.read.training.lexicon import Scene, asides, scenes
 
-_WRITTEN_SHARE = 0.5
 _FOLDER = Path(__file__).parent / "templates"
 _SLOT = re.compile(r"\{(~?[A-Za-z]\d?)\.([a-z_]+)(?:/(or))?\}")
 _NUMBER_SLOT = re.compile(r"\{(#\d)\.([a-z]+)\}")
@@ -59,28 +56,22 @@ class Grammar:
             elif line.strip() and not line.startswith("# "):
                 self.sections[-1].templates.append(line.strip())
 
-    def examples(self) -> Iterator[Example]:
-        while True:
-            draft = (
-                varied_sentence(self.rng) if self.rng.random() < _WRITTEN_SHARE else self.sentence()
-            )
-            before, boundary, after = draft.marked.partition("¶")
-            if boundary and self.rng.random() < 0.45:
-                yield label(_without_context(after, draft.frames))
-            else:
-                yield label(replace(draft, marked=f"{before} {after}"))
-
-    def sentence(self) -> Draft:
+    def passage(self) -> list[Draft]:
+        """A few sentences about one scene, which need not agree with each other."""
         rng = self.rng
-        if rng.random() < 0.03:
+        scene = rng.choice(scenes())
+        scene = stretched_scene(rng, scene) if rng.random() < 0.3 else scene
+        invented = invented_scene(rng, self.vocabulary)
+        drafts = (self.sentence(scene, invented) for _ in range(rng.randint(2, 5)))
+        return [part for draft in drafts for part in split_draft(draft)]
+
+    def sentence(self, scene: Scene, invented: Scene) -> Draft:
+        rng = self.rng
+        if rng.random() < 0.02:
             return Draft(rng.choice(asides()), [])
         section = self._section(self.sections)
-        invented = 0.7 if section.family in ("chain", "formal") else 0.15
-        scene = rng.choice(scenes())
-        if rng.random() < invented:
-            scene = invented_scene(rng, self.vocabulary)
-        elif rng.random() < 0.3:
-            scene = stretched_scene(rng, scene)
+        if rng.random() < (0.7 if section.family in ("chain", "formal") else 0.15):
+            scene = invented
         phraser = Phraser(rng, scene)
         drafts = [self.fill(section, phraser)]
         families: tuple[str, ...]
@@ -138,9 +129,3 @@ class Grammar:
             lambda m: f"«{m[1]}{cast.suffix}|{self.rng.choice(_NUMBERS[m[2]])}»", text
         )
         return Draft(text, [frame for spec in section.frames for frame in cast.frames(spec)])
-
-
-def _without_context(marked: str, frames: list[Frame]) -> Draft:
-    """A sentence that leans on the one before, alone: its numbers say that they need it."""
-    numbers = [frame.anchor for frame in frames if frame.anchor.startswith("#")]
-    return Draft(marked, [Frame(anchor, Kind.ELLIPTIC) for anchor in numbers])

@@ -1,0 +1,51 @@
+"""Sensitivity, specificity and their kin, as the conditional probabilities that they are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from butfor.read.claims import Choices, Claim, Use
+from butfor.read.labels import EFFECT_KINDS, Kind, Role
+
+_SIGNS = {
+    Kind.SENSITIVITY: (True, True),
+    Kind.SPECIFICITY: (False, False),
+    Kind.FALSE_POSITIVE: (True, False),
+    Kind.FALSE_NEGATIVE: (False, True),
+}
+"""Whether each is the chance of a positive result, and whether among those with the condition."""
+_GUESSED = 0.3
+
+
+def spell_out_diagnostics(anchors: Sequence[Choices]) -> list[Choices]:
+    """Where a sentence does not say what its test is for, each likely condition is a reading."""
+    conditions = _conditions([choices[0] for choices in anchors])
+    return [
+        tuple(each for claim in choices for each in _spelled_out(claim, conditions))
+        for choices in anchors
+    ]
+
+
+def _conditions(claims: Sequence[Claim]) -> list[Use]:
+    """What another such rate is conditioned on, or else whatever has a prevalence or an effect."""
+    named = [use for c in claims if c.kind in _SIGNS for use in c.playing(Role.GIVEN)]
+    common = [c.uses[0] for c in claims if c.kind is Kind.EQUAL and len(c.uses) == 1]
+    causes = [use for c in claims if c.kind in EFFECT_KINDS for use in c.playing(Role.CAUSE)]
+    found = (replace(use, role=Role.GIVEN, negated=False) for use in named or common or causes)
+    return list(dict.fromkeys(found))
+
+
+def _spelled_out(claim: Claim, conditions: Sequence[Use]) -> Iterator[Claim]:
+    if claim.kind not in _SIGNS:
+        yield claim
+        return
+    positive, present = _SIGNS[claim.kind]
+    tests = [replace(use, negated=not positive) for use in claim.playing(Role.TARGET)]
+    given = claim.playing(Role.GIVEN)
+    if len(tests) != 1 or len(given) > 1 or not (given or conditions):
+        yield replace(claim, kind=Kind.ELLIPTIC)
+        return
+    for condition in given or conditions:
+        uses = (*tests, replace(condition, negated=not present))
+        yield replace(claim, kind=Kind.EQUAL, uses=uses, cost=claim.cost + _GUESSED * (not given))

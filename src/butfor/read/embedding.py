@@ -1,0 +1,59 @@
+"""Phrases as vectors. The untuned encoder is used, since training on roles wears meanings away."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from butfor.read.base import load_base
+from butfor.read.encoder import Encoder
+from butfor.read.inputs import Floats, Pieces, to_pieces
+from butfor.read.phrases import Phrase, content
+
+_LONGEST, _BATCH, _MOST_KEPT = 14, 64, 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Embedded:
+    words: list[str]
+    whole: Floats
+    each: Floats
+    foreign: float
+    """The share of its words that the encoder can only spell out."""
+
+
+_kept: dict[Phrase, Embedded] = {}
+
+
+def embed(phrases: Iterable[Phrase]) -> dict[Phrase, Embedded]:
+    base, wanted = load_base(), sorted(set(phrases))
+    embedded = {phrase: known for phrase in wanted if (known := _kept.get(phrase))}
+    by_length = defaultdict(list)
+    for phrase in wanted:
+        if phrase not in embedded:
+            pieces = to_pieces(base.tokenizer, content(phrase)[-_LONGEST:], ())
+            by_length[len(pieces.ids)].append((phrase, pieces))
+    for alike in by_length.values():
+        for start in range(0, len(alike), _BATCH):
+            batch = alike[start : start + _BATCH]
+            encoded = Encoder(base.weights).encode(np.stack([pieces.ids for _, pieces in batch]))
+            for (phrase, pieces), states in zip(batch, encoded, strict=True):
+                embedded[phrase] = _describe(content(phrase)[-_LONGEST:], pieces, states)
+    if len(_kept) > _MOST_KEPT:
+        _kept.clear()
+    _kept.update(embedded)
+    return embedded
+
+
+def _describe(words: list[str], pieces: Pieces, states: Floats) -> Embedded:
+    vectors = np.vstack([states.mean(axis=0), (pieces.pooling() @ states)[1:-1]])
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    counts = np.bincount(pieces.owners)[1:-1]
+    spelled = sum(
+        count > len(word) / 3.5 and (count > 1 or len(word) == 1)
+        for count, word in zip(counts, words, strict=True)
+    )
+    return Embedded(words, vectors[0], vectors[1:], spelled / len(words))

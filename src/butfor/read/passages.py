@@ -1,0 +1,89 @@
+"""Sentences tagged in order, each with the phrases of its own mentions and of those it recalls."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from butfor.model.reading import Span
+from butfor.read.frames import Mention, Tagging, find_topics
+from butfor.read.hints import Usage
+from butfor.read.memory import Memory, remember
+from butfor.read.phrases import Phrase, leaning, stem, stems, to_phrase
+from butfor.read.sentences import Sentence, Word, split_words
+from butfor.read.tagger import Masked, tag
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    phrase: Phrase
+    denied: bool
+    """By a "non-" of its own."""
+    is_topic: bool
+    topic: Phrase = ()
+    """The first words of `phrase`, if they were a mention apart."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    span: Span
+    words: list[Word]
+    written: list[str]
+    tagging: Tagging
+    named: list[Named]
+    """Its own mentions, and then those recalled."""
+
+
+def tag_sentences(sentences: Sequence[Sentence]) -> list[Passage]:
+    split = [split_words(sentence.text) for sentence in sentences]
+    masked, usage = list(map(Masked.of, split)), Usage(split)
+    taggings: list[Tagging] = []
+    memory: Memory = ()
+    for at, words in enumerate(split):
+        earlier = [(masked[e.sentence], taggings[e.sentence].mentions[e.mention]) for e in memory]
+        sources = tuple((source, mention.start, mention.end) for source, mention in earlier)
+        # Where a sentence stands is no part of its tagging, so it must not spoil the cache.
+        placeless = tuple(replace(each, sentence=0, mention=0) for each in memory)
+        taggings.append(tag(masked[at], usage.hints(words), placeless, sources))
+        memory = remember(memory, at, masked[at].words, taggings[-1])
+    return name_mentions(sentences, split, taggings)
+
+
+def name_mentions(
+    sentences: Sequence[Sentence], split: Sequence[list[Word]], taggings: Sequence[Tagging]
+) -> list[Passage]:
+    texts = [
+        [sentence.text[word.start : word.end] for word in words]
+        for sentence, words in zip(sentences, split, strict=True)
+    ]
+    known = {
+        stems(to_phrase(written[each.start : each.end])[0])
+        for written, tagging in zip(texts, taggings, strict=True)
+        for each in tagging.mentions
+    }
+    passages: list[Passage] = []
+    memory: Memory = ()
+    for at, (words, written, tagging) in enumerate(zip(split, texts, taggings, strict=True)):
+        named = [_named(written, mention, known) for mention in tagging.mentions]
+        named += [passages[each.sentence].named[each.mention] for each in memory]
+        best = (frames[0] for frames in tagging.frames.values())
+        topics = find_topics(tagging.mentions, [each.is_topic for each in named], best)
+        for state, topic in topics.items():
+            head = named[topic].phrase
+            rest = tuple(word for word in named[state].phrase if word not in head)
+            named[state] = replace(named[state], phrase=head + rest, topic=head)
+        passages.append(Passage(sentences[at].span, words, written, tagging, named))
+        memory = remember(memory, at, [word.text for word in words], tagging)
+    return passages
+
+
+def _named(written: Sequence[str], mention: Mention, known: set[frozenset[str]]) -> Named:
+    """The unit is part of the phrase if the story treats it as a variable: "pollen is high"."""
+    phrase, denied = to_phrase(written[mention.start : mention.end])
+    if mention.unit is not None:
+        unit = written[mention.unit].lower()
+        is_degree = len(phrase) == 1 and leaning(phrase[0]) != 0
+        wanted = frozenset([stem(unit)])
+        if wanted in known or (is_degree and wanted | {stem(phrase[0])} in known):
+            phrase = (unit, *phrase)
+    return Named(phrase, denied, mention.is_topic)

@@ -1,0 +1,107 @@
+"""Statements of probability, from the claims that have numbers."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Literal
+
+from butfor.model.events import Event
+from butfor.model.query import Probability
+from butfor.model.reading import Remark
+from butfor.model.statements import Stated
+from butfor.read.claims import PROBABILITY_KINDS, Claim
+from butfor.read.counts import Counts
+from butfor.read.draft import Draft, Unreadable
+from butfor.read.labels import Kind, Role
+from butfor.read.naming import Names, settings
+
+_RELATIONS: dict[Kind, Literal["=", "<=", ">="]] = {
+    Kind.EQUAL: "=",
+    Kind.AT_LEAST: ">=",
+    Kind.AT_MOST: "<=",
+}
+
+
+def state_probabilities(
+    draft: Draft, used: Sequence[Claim], everything: Sequence[Claim], names: Names
+) -> None:
+    totals = [claim for claim in everything if claim.kind is Kind.TOTAL]
+    counts = Counts([*totals, *used], names)
+    claims = [claim for claim in used if claim.kind in PROBABILITY_KINDS]
+    supposed = {_row(claim, names) for claim in claims if claim.replaces}
+    for claim in claims:
+        if not claim.replaces and _row(claim, names) in supposed:
+            draft.replaced.append(Remark(claim.span, "the question supposes another number"))
+            continue
+        try:
+            for statement in list(_statements(claim, used, names, counts)):
+                draft.state(statement, claim.span)
+        except Unreadable as problem:
+            draft.unread.append(problem.remark)
+    if not any(claim.kind is Kind.UNKNOWN for claim in everything):
+        _state_group_sizes(draft, claims, names, counts)
+
+
+def _row(claim: Claim, names: Names) -> tuple[object, ...]:
+    conditions = (frozenset(names.events(claim, role)) for role in (Role.GIVEN, Role.DO))
+    return names.variables(claim, Role.TARGET), *conditions
+
+
+def _statements(
+    claim: Claim, used: Sequence[Claim], names: Names, counts: Counts
+) -> Iterator[Stated]:
+    targets, given = (names.events(claim, role) for role in (Role.TARGET, Role.GIVEN))
+    do, number = settings(names.events(claim, Role.DO)), counts.share(claim)
+    if number is None:
+        raise Unreadable(claim.span, f"it is not clear how many cases {claim.written} is out of")
+    if not 0 <= number.value <= 1:
+        raise Unreadable(
+            claim.span, f"{claim.written} is not a probability: it must lie between 0 and 100%"
+        )
+    if claim.every_cause is not None and targets:
+        given += tuple(Event(name, claim.every_cause) for name in _both(claim, used, names))
+    leftover = claim.playing(Role.HAD, Role.CAUSE, Role.VERSUS, Role.THROUGH)
+    unclear = Unreadable(claim.span, f"it is not clear what {claim.written} is the chance of")
+    if not targets or leftover or do is None:
+        raise unclear
+    for events, conditions in product(_each_state(targets), _each_state(given)):
+        involved = [each.variable for each in (*events, *conditions, *do)]
+        if len(set(involved)) < len(involved):
+            raise unclear
+        yield Stated(Probability(events, conditions, do), number, _RELATIONS[claim.kind])
+
+
+def _each_state(events: Sequence[Event]) -> Iterator[tuple[Event, ...]]:
+    """A number given for several states of one variable holds for each of them."""
+    listed: dict[object, list[Event]] = defaultdict(list)
+    for event in events:
+        is_listed = isinstance(event.state, str) and event.relation == "="
+        listed[event.variable if is_listed else event].append(event)
+    return product(*listed.values())
+
+
+def _both(claim: Claim, used: Sequence[Claim], names: Names) -> Sequence[str]:
+    """The two conditions that the other rows of this claim's table have."""
+    target = names.variables(claim, Role.TARGET)
+    found = {
+        name
+        for other in used
+        if names.variables(other, Role.TARGET) == target
+        for name in names.variables(other, Role.GIVEN, Role.CAUSE)
+    } - set(names.variables(claim, Role.GIVEN))
+    if len(found) != 2 or found & {*names.categories}:
+        raise Unreadable(claim.span, 'it is not clear which two things "both" or "neither" means')
+    return sorted(found)
+
+
+def _state_group_sizes(draft: Draft, claims: Sequence[Claim], names: Names, counts: Counts) -> None:
+    """Groups that are all counted give their own shares, unless the story gives those too."""
+    measured = {name for claim in claims for name in names.variables(claim, Role.TARGET)}
+    tables = {tuple(sorted(names.variables(claim, Role.GIVEN))) for claim in claims}
+    for variables in sorted(tables, key=lambda each: (-len(each), each)):
+        if variables and measured.isdisjoint(variables):
+            for events, number, span in counts.group_shares(variables):
+                draft.state(Stated(Probability(tuple(events)), number), span, assumed=True)
+                measured.update(variables)
