@@ -20,6 +20,8 @@ _OTHER_BUSINESS = (*PROBABILITY_KINDS, Kind.CONFOUNDED, Kind.CASE)
 _STAND_INS = ("both", "neither")
 _GLUE = frozenset(("of", "to", "is", "was", "all", "any", "the", "a", "an"))
 _RULE_FAMILIES = ((Kind.CAUSES_ALL, Kind.CAUSES_ANY), (Kind.RULE_ALL, Kind.RULE_ANY))
+_Known = set[frozenset[str]]
+"""The stems of each mention in a story."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +83,8 @@ Choices = tuple[Claim, ...]
 
 
 def find_claims(passages: Sequence[Passage]) -> list[Choices]:
-    return [choices for passage in passages for choices in _claims(passage)]
+    known = {stems(each.phrase) for passage in passages for each in passage.named}
+    return [choices for passage in passages for choices in _claims(passage, known)]
 
 
 def phrases_of(anchors: Sequence[Choices]) -> list[Phrase]:
@@ -90,7 +93,7 @@ def phrases_of(anchors: Sequence[Choices]) -> list[Phrase]:
     return list(dict.fromkeys(use.phrase for use in uses))
 
 
-def _claims(passage: Passage) -> Iterator[Choices]:
+def _claims(passage: Passage, known: _Known) -> Iterator[Choices]:
     frames = passage.tagging.frames
     own = passage.named[: len(passage.tagging.mentions)]
     blank = Claim(
@@ -102,7 +105,7 @@ def _claims(passage: Passage) -> Iterator[Choices]:
     )
     for anchor, readings in frames.items():
         if anchor == SENTENCE or _asserts(frames, readings[0]):
-            claims = (_claim(blank, passage, anchor, frame) for frame in readings)
+            claims = (_claim(blank, passage, anchor, frame, known) for frame in readings)
             cheapest = {replace(claim, cost=0): claim for claim in reversed(list(claims))}
             yield tuple(sorted(cheapest.values(), key=lambda claim: claim.cost))
 
@@ -120,9 +123,9 @@ def _asserts(frames: Mapping[int, Sequence[Frame]], frame: Frame) -> bool:
     return stance not in QUESTION_KINDS and (has_cause or not says_more)
 
 
-def _claim(blank: Claim, passage: Passage, anchor: int, frame: Frame) -> Claim:
+def _claim(blank: Claim, passage: Passage, anchor: int, frame: Frame, known: _Known) -> Claim:
     uses, every_cause = [], None
-    parts = _whole_parts(passage, frame)
+    parts = _whole_parts(passage, frame, known)
     for part, named in parts:
         is_recalled = part.mention >= len(passage.tagging.mentions)
         if part.role is Role.GIVEN and named.phrase[0] in _STAND_INS:
@@ -151,10 +154,10 @@ def _claim(blank: Claim, passage: Passage, anchor: int, frame: Frame) -> Claim:
     )
 
 
-def _whole_parts(passage: Passage, frame: Frame) -> list[tuple[Part, Named]]:
+def _whole_parts(passage: Passage, frame: Frame, known: _Known) -> list[tuple[Part, Named]]:
     """Two mentions in one role, with only "of" or "is" between them, are halves of one.
 
-    Only conditions can stand side by side with no word between, as in "big old vans". A topic is
+    So are two that another sentence has as one, and two of which one repeats the other. Only conditions can stand side by side with no word between, as in "big old vans". A topic is
     already in the phrases of its states, and counts by itself only where it has none.
     """
     mentions, named = passage.tagging.mentions, passage.named
@@ -167,10 +170,15 @@ def _whole_parts(passage: Passage, frame: Frame) -> list[tuple[Part, Named]]:
             continue
         if found and (last := found[-1][0]).role is part.role and part.mention < len(mentions):
             gap = passage.words[mentions[last.mention].end : mentions[part.mention].start]
-            if (gap or part.role is not Role.GIVEN) and all(word.text in _GLUE for word in gap):
-                before = found.pop()[1]
+            words, before = {word.text for word in gap}, found[-1][1]
+            is_glued = (gap or part.role is not Role.GIVEN) and words <= _GLUE
+            ours, theirs = stems(whole.phrase), stems(before.phrase)
+            is_known = ours | theirs in known and words.isdisjoint(("and", "or", "nor", "but"))
+            if is_glued or (is_known and not (whole.topic or before.topic)):
+                found.pop()
                 part = replace(part, negated=part.negated or last.negated)
-                whole = Named(before.phrase + whole.phrase, before.denied != whole.denied, False)
+                phrase = tuple(dict.fromkeys(before.phrase + whole.phrase))
+                whole = Named(phrase, before.denied or whole.denied, False)
         found.append((part, whole))
     return found
 

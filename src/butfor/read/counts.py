@@ -21,13 +21,14 @@ class Counts:
         self._names = names
         self._sizes: dict[_Cases, int] = {}
         self._spans: dict[_Cases, Span] = {}
+        self._beside: dict[tuple[Span, _Cases], int] = {}
         self._disputed: set[_Cases] = set()
         self._totals = [c for c in claims if c.kind is Kind.TOTAL and c.number]
         shares = []
         for claim in claims:
             if not claim.number or claim.kind not in (Kind.TOTAL, Kind.EQUAL):
                 continue
-            group = frozenset(names.events(claim, Role.GIVEN))
+            group = self._group(claim, claims)
             part = group | {*names.events(claim, Role.TARGET)}
             if claim.number.counts:
                 self._note(part, claim.number.counts[0], claim.span)
@@ -40,12 +41,23 @@ class Counts:
             if part not in self._sizes and (size := self._size(group)):
                 self._note(part, round(share * size, 6), span)
 
+    def _group(self, claim: Claim, claims: Sequence[Claim]) -> _Cases:
+        """In "of the 80 big ones, 20 leak", the total is of the group that its count is out of."""
+        if claim.kind is Kind.TOTAL:
+            beside = [each for each in claims if each.span == claim.span]
+            totals = [each for each in beside if each.kind is Kind.TOTAL]
+            counts = [each for each in beside if each.kind is Kind.EQUAL and self._is_count(each)]
+            if len(totals) == len(counts) or (len(totals) == 1 and counts and not claim.uses):
+                claim = counts[totals.index(claim)]
+        return frozenset(self._names.events(claim, Role.GIVEN))
+
     def _is_count(self, claim: Claim) -> bool:
         return claim.is_count or (claim.written in ("0", "1") and bool(self._totals))
 
     def _note(self, cases: _Cases, size: float, span: Span) -> None:
         if size >= 0 and float(size).is_integer():
             self._spans.setdefault(cases, span)
+            self._beside.setdefault((span, cases), int(size))
             if self._sizes.setdefault(cases, int(size)) != size:
                 self._disputed.add(cases)
 
@@ -54,14 +66,7 @@ class Counts:
         if claim.number is None or not self._is_count(claim):
             return claim.number
         group = frozenset(self._names.events(claim, Role.GIVEN))
-        beside = [
-            int(each.number.value)
-            for each in self._totals
-            if each.number and each.span == claim.span
-            if frozenset(self._names.events(each, Role.GIVEN)) == group
-        ]
-        total = beside[0] if len(beside) == 1 else self._size(group)
-        part = int(claim.number.value)
+        total, part = self._beside.get((claim.span, group)) or self._size(group), int(claim.number.value)
         return counted(part, total) if total and part <= total else None
 
     def _size(self, cases: _Cases, depth: int = 2) -> int | None:

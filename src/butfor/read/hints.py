@@ -2,84 +2,73 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
+from butfor.read.inputs import Floats
 from butfor.read.labels import Tag
-from butfor.read.phrases import stem, to_phrase
-from butfor.read.sentences import Word
+from butfor.read.phrases import FUNCTION_WORDS, stem
 from butfor.read.tagger import Hints, Masked, skim
 
-_STARTS = (Tag.FIRST, Tag.EFFECT, Tag.TOPIC)
-_Words = tuple[str, ...]
+_STARTS = [Tag.FIRST, Tag.EFFECT, Tag.TOPIC]
+_NAMING = [*_STARTS, Tag.INSIDE]
+_DOUBT = 0.25
+"""As many uses of each kind are imagined, so that a single real one counts for little."""
+_OF_THE_WORD, _OF_THE_PAIR, _OF_THE_BREAK = 1.5, 1.0, 1.2
+
+_Key = tuple[str | None, str]
+
+
+def _root(word: str) -> str:
+    bare = word.removeprefix("non-")
+    return stem(bare.removeprefix("un") if len(bare) > 6 else bare)
+
+
+def _keys(sentence: Masked) -> Iterator[tuple[int, _Key, _Key]]:
+    """For each word: itself, and itself after the word before."""
+    roots = ["", *map(_root, sentence.words)]
+    for at, word in enumerate(sentence.words):
+        if word[0].isalpha() and at not in sentence.numbers:
+            before, root = roots[at : at + 2]
+            yield at, (None, root), (before, root)
 
 
 class Usage:
     """How the tagger takes each word of a story, when it sees one sentence at a time."""
 
-    def __init__(self, sentences: Sequence[Sequence[Word]]) -> None:
-        texts = [tuple(word.text for word in words) for words in sentences]
-        as_unit, as_mention = Counter[str](), Counter[_Words]()
-        for text, words in zip(texts, sentences, strict=True):
-            mentions, counted = skim(Masked.of(words))
-            as_unit.update(text[at] for at in counted)
-            as_mention.update(text[each.start : each.end] for each in mentions)
-        in_mention = Counter(word for mention in as_mention.elements() for word in mention)
-        single = [each for each in map(to_phrase, as_mention.elements()) if len(each[0]) == 1]
-        as_name = Counter(stem(phrase[0]) for phrase, _ in single)
+    def __init__(self, sentences: Sequence[Masked]) -> None:
+        self._seen: dict[_Key, Floats] = defaultdict(lambda: np.zeros(len(Tag), np.float32))
+        self._counted = set(sentences)
+        for sentence in dict.fromkeys(sentences):
+            chances = skim(sentence)
+            for at, word, pair in _keys(sentence):
+                self._seen[word] += chances[at]
+                self._seen[pair] += chances[at]
 
-        units = {word for word, count in as_unit.items() if count >= in_mention[word]}
-        self._names = {name for name, count in as_name.items() if count > 1} - {*map(stem, units)}
-        # Where there are non-members, members are not all that is counted.
-        self._names |= {stem(phrase[0]) for phrase, denied in single if denied}
-        self._units = {word for word in units if stem(word) not in as_name}
-        self._mentions = {tuple(map(stem, mention)) for mention in as_mention}
-        self._wholes = sorted(
-            (
-                mention
-                for mention, count in as_mention.items()
-                if len(mention) > 1
-                and not self._joins(mention)
-                and 2 * count > sum(1 for text in texts for _ in _occurrences(mention, text))
-            ),
-            key=len,
-        )
+    def is_counted(self, word: str) -> bool:
+        """Whether it names the thing counted more often than a variable."""
+        seen = self._seen[None, _root(word)]
+        return bool(seen[Tag.UNIT] > seen[_NAMING].sum())
 
-    def hints(self, words: Sequence[Word]) -> Hints:
+    def hints(self, sentence: Masked) -> Hints:
         """In "salted roads freeze", other sentences show that roads are the thing counted."""
-        text = tuple(word.text for word in words)
-        found: dict[int, tuple[Tag, ...]] = {}
-        for at, word in enumerate(text):
-            if word in self._units:
-                found[at] = (Tag.UNIT,)
-            elif self._is_name(word) and not words[at].figure:
-                starts_anew = at > 0 and self._is_name(text[at - 1])
-                found[at] = _STARTS if starts_anew else (*_STARTS, Tag.INSIDE)
-        for mention in self._wholes:
-            for start in _occurrences(mention, text):
-                found.setdefault(start, (*_STARTS, Tag.INSIDE))
-                found |= dict.fromkeys(range(start + 1, start + len(mention)), (Tag.INSIDE,))
-        for at in self._joins(text):
-            found |= {at: (Tag.OUTSIDE,), at + 1: _STARTS}
-        return tuple(sorted(found.items()))
-
-    def _joins(self, text: _Words) -> list[int]:
-        """Where "and" or "or" stands between two things that are mentioned on their own."""
-        stems = tuple(map(stem, text))
-        return [
-            at
-            for at, word in enumerate(text)
-            if word in ("and", "or")
-            and any(stems[start:at] in self._mentions for start in range(at))
-            and any(stems[at + 1 : end + 1] in self._mentions for end in range(at + 1, len(text)))
-        ]
-
-    def _is_name(self, word: str) -> bool:
-        denials = ("", "un", "non-", "non")
-        return any(stem(word.removeprefix(denial)) in self._names for denial in denials)
-
-
-def _occurrences(part: _Words, whole: _Words) -> Iterator[int]:
-    return (
-        at for at, word in enumerate(whole) if word == part[0] and whole[at:][: len(part)] == part
-    )
+        chances, found = skim(sentence), []
+        own = chances * (sentence in self._counted)
+        for at, word, pair in _keys(sentence):
+            alone, after = ((self._seen[key] - own[at]).clip(0) for key in (word, pair))
+            scores = np.zeros(len(Tag))
+            if sentence.words[at] not in FUNCTION_WORDS:
+                naming = alone[_NAMING].sum()
+                scores[_NAMING] += _OF_THE_WORD * np.log1p(naming / _DOUBT)
+                scores[Tag.UNIT] += _OF_THE_WORD * np.log1p(alone[Tag.UNIT] / _DOUBT)
+                scores[Tag.OUTSIDE] += _OF_THE_WORD * np.log1p(alone[Tag.OUTSIDE] / _DOUBT)
+                # A word that opens mentions elsewhere, and never follows this one, opens one here.
+                odds = np.log1p(alone[_STARTS].sum() / _DOUBT) - np.log1p(alone[Tag.INSIDE] / _DOUBT)
+                scores[Tag.INSIDE] -= _OF_THE_BREAK * max(odds, 0) * (after.sum() < 0.5)
+                scores[Tag.INSIDE] += _OF_THE_PAIR * np.log1p(after[Tag.INSIDE] / _DOUBT)
+                scores[_STARTS] += _OF_THE_PAIR * np.log1p(after[_STARTS].sum() / _DOUBT)
+            if np.ptp(scores) > 0.3:
+                found.append((at, tuple((scores - scores.max()).clip(-6).round().tolist())))
+        return tuple(found)

@@ -36,7 +36,8 @@ class Passage:
 
 def tag_sentences(sentences: Sequence[Sentence]) -> list[Passage]:
     split = [split_words(sentence.text) for sentence in sentences]
-    masked, usage = list(map(Masked.of, split)), Usage(split)
+    masked = list(map(Masked.of, split))
+    usage = Usage(masked)
     taggings: list[Tagging] = []
     memory: Memory = ()
     for at, words in enumerate(split):
@@ -44,9 +45,18 @@ def tag_sentences(sentences: Sequence[Sentence]) -> list[Passage]:
         sources = tuple((source, mention.start, mention.end) for source, mention in earlier)
         # Where a sentence stands is no part of its tagging, so it must not spoil the cache.
         placeless = tuple(replace(each, sentence=0, mention=0) for each in memory)
-        taggings.append(tag(masked[at], usage.hints(words), placeless, sources))
+        taggings.append(tag(masked[at], usage.hints(masked[at]), placeless, sources))
         memory = remember(memory, at, masked[at].words, taggings[-1])
+    taggings = [
+        replace(tagging, mentions=tuple(_unit_kept(each, words, usage) for each in tagging.mentions))
+        for tagging, words in zip(taggings, split, strict=True)
+    ]
     return name_mentions(sentences, split, taggings)
+
+
+def _unit_kept(mention: Mention, words: Sequence[Word], usage: Usage) -> Mention:
+    is_counted = mention.unit is not None and usage.is_counted(words[mention.unit].text)
+    return replace(mention, unit=None) if is_counted else mention
 
 
 def name_mentions(

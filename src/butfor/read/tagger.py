@@ -19,13 +19,14 @@ from butfor.read.phrases import FUNCTION_WORDS
 from butfor.read.sentences import Word
 from butfor.read.weights import TAGGER_FILE, unpack, weights_folder
 
-Hints = tuple[tuple[int, tuple[Tag, ...]], ...]
-"""Tags that the rest of the story makes likelier, by word."""
+Hints = tuple[tuple[int, tuple[float, ...]], ...]
+"""By word, what the rest of the story adds to the score of each tag."""
 
 _IN_MENTION = [Tag.FIRST, Tag.EFFECT, Tag.INSIDE, Tag.TOPIC]
 _WORTH_A_RIVAL = 0.005
 _DOUBT = 3.0
-_HINT = 2.5
+_NEVER_SURE = 5.0
+_PARTING = 0.8
 _OVERLOOKED = 0.2
 
 
@@ -57,25 +58,20 @@ def _encode(sentence: Masked) -> tuple[Pieces, Floats]:
     return pieces, _encoder().words(pieces)
 
 
-def _tag_chances(sentence: Masked, hints: Hints) -> Floats:
+@lru_cache(maxsize=1024)
+def skim(sentence: Masked, hints: Hints = ()) -> Floats:
+    """The chance of each tag, for each word."""
     scores = _encoder().linear("tag", _encode(sentence)[1])[1:-1]
-    for at, favoured in hints:
-        scores[at, list(favoured)] += _HINT
+    for at, shift in hints:
+        scores[at] += shift
     return softmax(scores)
-
-
-@lru_cache(maxsize=8192)
-def skim(sentence: Masked) -> tuple[tuple[Mention, ...], tuple[int, ...]]:
-    """Its mentions, and its words for the thing counted, with no help from the story."""
-    tags = _tag_chances(sentence, ())
-    return _mentions(sentence.words, tags), tuple(np.flatnonzero(tags[:, Tag.UNIT] > 0.5).tolist())
 
 
 @lru_cache(maxsize=8192)
 def tag(sentence: Masked, hints: Hints, memory: Memory, sources: Sources) -> Tagging:
     encoder, numbers = _encoder(), sentence.numbers
     pieces, states = _encode(sentence)
-    tags = _tag_chances(sentence, hints)
+    tags = skim(sentence, hints)
     mentions = _mentions(sentence.words, tags)
     effects = {
         mention.start: odds
@@ -90,6 +86,8 @@ def tag(sentence: Masked, hints: Hints, memory: Memory, sources: Sources) -> Tag
     earlier = np.array([_encode(each)[1][1:][start:end].mean(0) for each, start, end in sources])
     recalled = encoder.recall(earlier, cues(memory, sentence.words))
     focused = encoder.refocus(states, recalled, pieces, [anchor + 1 for anchor in kinds])
+    roles = softmax(encoder.linear("role", focused[:, 1:]))
+    mentions = tuple(part for each in mentions for part in _parted(each, roles, sentence.words))
     after = len(states) - 1
     places = [*mentions, *(Mention(at, at + 1) for at in range(after, after + len(memory)))]
     frames = {}
@@ -103,6 +101,19 @@ def tag(sentence: Masked, hints: Hints, memory: Memory, sources: Sources) -> Tag
     inside = {at for mention in mentions for at in range(mention.start, mention.end)}
     doubtful = (at for at, chances in enumerate(tags) if _in_mention(chances) > _OVERLOOKED)
     return Tagging(mentions, frames, tuple(sorted({*doubtful} - inside)))
+
+
+def _parted(mention: Mention, roles: Floats, words: Sequence[str]) -> Iterator[Mention]:
+    """Words that clearly play two roles for one anchor are two mentions, whatever their tags."""
+    for at in range(mention.start + 1, mention.end):
+        sides = (slice(mention.start, at), slice(at, mention.end))
+        first, second = (roles[:, side, 1:].mean(axis=1) for side in sides)
+        differ = first.argmax(axis=1) != second.argmax(axis=1)
+        is_clear = np.minimum(first.max(axis=1), second.max(axis=1)) > _PARTING
+        if (differ & is_clear).any() and not any(FUNCTION_WORDS >= {*words[s]} for s in sides):
+            yield from (replace(mention, end=at), replace(mention, start=at, unit=None))
+            return
+    yield mention
 
 
 def _in_mention(chances: Floats) -> float:
@@ -180,9 +191,9 @@ def _frames(
         yield replace(best, test=Test(test), cost=cost)
     for part in parts:
         chance = mentions[part.mention].chance
-        if part.role is not Role.NONE and chance < 1 - _WORTH_A_RIVAL:
-            without = playing(replace(part, role=Role.NONE))
-            yield replace(best, parts=without, cost=log(chance / (1 - chance)))
+        if part.role is not Role.NONE:
+            without, odds = playing(replace(part, role=Role.NONE)), chance / max(1 - chance, 1e-9)
+            yield replace(best, parts=without, cost=min(log(odds), _NEVER_SURE))
         for role, cost in roles[part.mention][1:]:
             yield replace(best, parts=playing(replace(part, role=Role(role))), cost=cost)
         for _, cost in denials[part.mention][1:] if part.role is not Role.NONE else ():
