@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -17,9 +16,13 @@ from butfor.read.phrases import Phrase, stems
 
 PROBABILITY_KINDS = (Kind.EQUAL, Kind.AT_LEAST, Kind.AT_MOST)
 _OTHER_BUSINESS = (*PROBABILITY_KINDS, Kind.CONFOUNDED, Kind.CASE)
-_STAND_INS = ("both", "neither")
+_STAND_INS = {"both": True, "neither": False, "alone": False, "only": False}
 _GLUE = frozenset(("of", "to", "is", "was", "all", "any", "the", "a", "an"))
-_RULE_FAMILIES = ((Kind.CAUSES_ALL, Kind.CAUSES_ANY), (Kind.RULE_ALL, Kind.RULE_ANY))
+_CLOSERS = frozenset(",.;:)")
+_RULE_FAMILIES = (
+    (Kind.CAUSES_ALL, Kind.CAUSES_ANY),
+    (Kind.RULE_ALL, Kind.RULE_ANY, Kind.RULE_MIXED),
+)
 _Known = set[frozenset[str]]
 """The stems of each mention in a story."""
 
@@ -45,8 +48,9 @@ class Claim:
     written: str = ""
     """The number as the story has it, if it could be a probability."""
     every_cause: bool | None = None
-    """True for "with both" and False for "with neither"."""
+    """What the conditions that it leaves out are: True for "both", False for "neither" or "alone"."""
     cost: float = 0.0
+    doubt: float = field(default=0.0, compare=False)
     overlooked: frozenset[str] = frozenset()
     """Stems in the sentence that might have been mentions."""
     mentioned: frozenset[str] = frozenset()
@@ -65,8 +69,7 @@ class Claim:
     @property
     def is_count(self) -> bool:
         """Whether its number is a bare count of cases, whose total is given apart from it."""
-        is_whole = self.number is not None and bool(re.fullmatch(r"[\d,]+", self.written))
-        return is_whole and self.number is not None and self.number.value > 1
+        return self.written.isdigit() and int(self.written) > 1
 
     @property
     def variable_uses(self) -> list[Use]:
@@ -124,12 +127,12 @@ def _asserts(frames: Mapping[int, Sequence[Frame]], frame: Frame) -> bool:
 
 
 def _claim(blank: Claim, passage: Passage, anchor: int, frame: Frame, known: _Known) -> Claim:
-    uses, every_cause = [], None
+    uses, every_cause = [], _the_other_causes(passage, anchor)
     parts = _whole_parts(passage, frame, known)
     for part, named in parts:
         is_recalled = part.mention >= len(passage.tagging.mentions)
-        if part.role is Role.GIVEN and named.phrase[0] in _STAND_INS:
-            every_cause = named.phrase[0] == "both"
+        if part.role is Role.GIVEN and named.phrase[0] in ("both", "neither"):
+            every_cause = _STAND_INS[named.phrase[0]]
         else:
             negated = part.negated != named.denied
             uses.append(Use(named.phrase, part.role, negated, named.topic, is_recalled))
@@ -139,17 +142,19 @@ def _claim(blank: Claim, passage: Passage, anchor: int, frame: Frame, known: _Kn
     elif figure := passage.words[anchor].figure:
         number = figure.number
         if figure.form is not Form.PLAIN or frame.kind is not Kind.ASIDE:
-            written = passage.written[anchor] if not figure.inner else f"{figure.number.value:.0%}"
+            is_spelled = figure.inner or figure.form is Form.PLAIN
+            written = f"{number.value:.15g}" if is_spelled else passage.written[anchor]
     joints = _joints(passage, [part for part, _ in parts]) if frame.kind >= Kind.CAUSES_ALL else ()
     return replace(
         blank,
-        kind=_by_conjunction(frame.kind, joints),
+        kind=_by_conjunction(frame.kind, joints, uses, passage.span.text.lower()),
         test=frame.test,
         uses=tuple(dict.fromkeys(uses)),
         number=number,
         written=written,
         every_cause=every_cause,
         cost=frame.cost,
+        doubt=frame.doubt,
         joints=joints,
     )
 
@@ -196,7 +201,7 @@ def _joints(passage: Passage, parts: Sequence[Part]) -> tuple[tuple[str, ...], .
     )
 
 
-def _by_conjunction(kind: Kind, joints: Sequence[Sequence[str]]) -> Kind:
+def _by_conjunction(kind: Kind, joints: Sequence[Sequence[str]], uses: Sequence[Use], sentence: str) -> Kind:
     """Whether a rule needs all of its causes or any one is said by the words between them."""
     family = next((kinds for kinds in _RULE_FAMILIES if kind in kinds), None)
     between = {word for joint in joints for word in joint}
@@ -206,7 +211,26 @@ def _by_conjunction(kind: Kind, joints: Sequence[Sequence[str]]) -> Kind:
         return Kind.RULE_MIXED
     if between.isdisjoint(("and", "but", "or")):
         return kind
-    return family["or" in between]
+    # In "unless A or B" one denial covers both, so that both must be absent.
+    are_denied = all(use.negated for use in uses if use.role is Role.CAUSE)
+    return family["or" in between and not (are_denied and "unless" in sentence)]
+
+
+def _the_other_causes(passage: Passage, anchor: int) -> bool | None:
+    """What "both", "neither" or "alone" says, if it ends a clause that is this number's."""
+    texts = [word.text for word in passage.words]
+    numbers = [at for at, word in enumerate(passage.words) if word.figure]
+    for at, word in enumerate(texts) if anchor in numbers else ():
+        following = [*texts[at + 1 : at + 3], ".", "."][: 2 if word in ("both", "neither") else 1]
+        if word in _STAND_INS and _CLOSERS.intersection(following):
+            # The parts of a list are told apart by the commas between them.
+            def distance(number: int, at: int = at) -> tuple[int, int]:
+                between = texts[min(at, number) : max(at, number)]
+                return 2 * between.count(";") + between.count(","), abs(at - number)
+
+            if min(numbers, key=distance) == anchor:
+                return _STAND_INS[word]
+    return None
 
 
 def _threshold(passage: Passage) -> Number | None:

@@ -42,6 +42,7 @@ def _spelled_out(claim: Claim, conditions: Sequence[Use]) -> Iterator[Claim]:
         return
     positive, present = _SIGNS[claim.kind]
     tests = [replace(use, negated=not positive) for use in claim.playing(Role.TARGET)]
+    tests = tests or [Use(("tests", "positive"), Role.TARGET, not positive)]
     given = claim.playing(Role.GIVEN)
     if len(tests) != 1 or len(given) > 1 or not (given or conditions):
         yield replace(claim, kind=Kind.ELLIPTIC)

@@ -38,6 +38,8 @@ class Frame:
     test: Test
     parts: tuple[Part, ...]
     cost: float = 0.0
+    doubt: float = 0.0
+    """Minus its own log-probability."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -135,7 +135,7 @@ _RULES: tuple[_Rule, ...] = (
     (Form.SHARE, r"\b(?:fifty[- ]fifty|50-50)\b", lambda _: Number(0.5)),
     (
         Form.SHARE,
-        rf"\b(an?|{_BELOW_100})[- ]({'|'.join(_PARTS)})s?\b(?!-)|(?<!-)\bhalf\b(?!-)",
+        rf"\b(an?|{_BELOW_100})[- ](?:(?:mere|good|full|bare) )?({'|'.join(_PARTS)})s?\b(?!-)|(?<!-)\bhalf\b(?!-)",
         lambda match: _named_fraction(match) if match[1] != "an" else Number(1 / 8),
     ),
     (Form.SHARE, f"[{''.join(_GLYPHS)}]", lambda match: Number(_GLYPHS[match[0]])),
@@ -143,6 +143,11 @@ _RULES: tuple[_Rule, ...] = (
         Form.DECIMAL,
         rf"{_START}{_SIGN}(?:{_DECIMAL}|{_DIGITS})(?![\w]|\.\d)",
         lambda match: _printed(match[0]),
+    ),
+    (
+        Form.DECIMAL,
+        rf"(?<!least )(?<!any )\b(?!one |zero ){_SPELLED}(?= of (?:them|these|those|the)\b)",
+        lambda match: Number(_whole(match[0])),
     ),
     (Form.ADVERB, rf"\b(?:{_CERTAIN})\b|{_CLAUSE}(?:all|every)\b", lambda _: Number(1.0)),
     (Form.ADVERB, rf"\b(?:{_IMPOSSIBLE})\b|^no\b(?! \w+ than)", lambda _: Number(0.0)),

@@ -19,7 +19,7 @@ FUNCTION_WORDS = frozenset(
     is are was were be been being am has have had having do does did doing will would can could
     get gets got getting not no never don't doesn't didn't isn't aren't wasn't weren't hasn't
     haven't hadn't won't dont doesnt didnt isnt arent of to by at for from with and or but as who
-    which whether there any all some then still true false when if""".split()  # noqa: SIM905
+    which whether there any all some then still true false when if only""".split()  # noqa: SIM905
 )
 DENYING_PREFIXES = ("non", "un", "dis", "in", "im", "ir", "il")
 _DENYING_SUFFIXES = ("less", "free")

@@ -17,6 +17,7 @@ from butfor.read.table_shape import in_tables
 
 _TWICE_IN_ONE_CLAIM, _SAID_AGAIN = 16.0, 7.0
 _MALFORMED = 6.0
+_NO_ONE_QUESTION = 4.0
 _CYCLE = 4.0
 _UNDRAWN_EDGE = 3.0
 _UNDECLARED, _UNDECLARED_WHEN_CLOSED = 2.0, 10.0
@@ -33,6 +34,7 @@ _ASKING_KINDS = frozenset((*map(Kind, QUESTION_KINDS), Kind.CASE, Kind.OPTION, K
 _PLACED_KINDS = _STATING_KINDS | _ASKING_KINDS | {Kind.PLAIN, Kind.TOTAL, Kind.UNRELATED}
 _DECLARING_KINDS = (Kind.AFFECTS, Kind.ONLY_THROUGH)
 _RULE_KINDS = frozenset(kind for kind in Kind if kind >= Kind.CAUSES_ALL)
+_ONE_OUTCOME = frozenset((*EFFECT_KINDS, *range(Kind.SHIFT, Kind.WHICH)))
 _MAY_REPEAT = (Kind.ATE, Kind.ATT, Kind.CAUSE, Kind.BUT_FOR, Kind.PN, Kind.ASSOCIATION)
 _Placed = Sequence[Placed]
 
@@ -45,6 +47,7 @@ def oddness(claims: Sequence[Claim], places: Places) -> float:
         + _loose_ends(placed, closed)
         + _against_graph(placed, closed)
         + in_tables(placed)
+        + _NO_ONE_QUESTION * (sum(claim.kind in QUESTION_KINDS for claim in claims) != 1)
     )
 
 
@@ -69,8 +72,10 @@ def _within(claim: Claim, roles: Roles) -> float:
             cost += _TWICE_IN_ONE_CLAIM + _RIVAL_ELSEWHERE
         elif rival.variable not in variables:
             cost += _RIVAL_ELSEWHERE * (1 + (claim.kind is not Kind.PROBABILITY))
-    needs_target = claim.kind in _STATING_KINDS or claim.kind is Kind.PROBABILITY
-    return cost + _MALFORMED * (needs_target and not roles[Role.TARGET])
+    if claim.kind in _ONE_OUTCOME:
+        cost += _MALFORMED * (len(roles[Role.TARGET]) > 1)
+        cost += _MALFORMED * (claim.kind in QUESTION_KINDS and len(roles[Role.CAUSE]) > 1)
+    return cost
 
 
 def _variables(roles: Roles, *wanted: Role) -> list[int]:

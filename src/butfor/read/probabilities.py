@@ -83,7 +83,7 @@ def _each_state(events: Sequence[Event]) -> Iterator[tuple[Event, ...]]:
 
 
 def _both(claim: Claim, used: Sequence[Claim], names: Names) -> Sequence[str]:
-    """The two conditions that the other rows of this claim's table have."""
+    """The conditions that the other rows of this claim's table have."""
     target = names.variables(claim, Role.TARGET)
     found = {
         name
@@ -91,7 +91,8 @@ def _both(claim: Claim, used: Sequence[Claim], names: Names) -> Sequence[str]:
         if names.variables(other, Role.TARGET) == target
         for name in names.variables(other, Role.GIVEN, Role.CAUSE)
     } - set(names.variables(claim, Role.GIVEN))
-    if len(found) != 2 or found & {*names.categories}:
+    own = claim.playing(Role.GIVEN)
+    if len(found) > 2 or found & {*names.categories} or (len(found) < 2 and not own):
         raise Unreadable(claim.span, 'it is not clear which two things "both" or "neither" means')
     return sorted(found)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from butfor.model.reading import Remark, Span
 from butfor.read.claims import PROBABILITY_KINDS, Claim
@@ -31,6 +32,10 @@ def find_question(claims: Sequence[Claim]) -> Claim:
         raise Unreadable(marked[-1].span, "the question was not understood")
     if not asked:
         raise Unreadable(claims[-1].span, "the story asks no question")
+    if len(asked) == 2 and (asked[0].kind, asked[1].kind) == (Kind.HOLDS, Kind.PROBABILITY):
+        if not asked[1].mentioned:
+            # "Would it have burst? Give the probability."
+            return replace(asked[0], kind=Kind.PROBABILITY, test=asked[1].test)
     others = asked[1:] + [each for each in marked if each.mentioned and each.span != asked[0].span]
     if others or asked[0].kind is Kind.SEVERAL:
         reason = "the story asks more than one question; ask one at a time"
@@ -47,7 +52,7 @@ def bearing_on(question: Claim | None, claims: Sequence[Claim], names: Names) ->
     if question is None:
         return [claim for claim in claims if claim.kind not in QUESTION_KINDS]
     variables = {claim: set(names.variables(claim)) for claim in claims}
-    asking = (question.kind, Kind.CASE, Kind.OPTION, Kind.CHOICE)
+    asking = (*QUESTION_KINDS, Kind.CASE, Kind.OPTION, Kind.CHOICE)
     reached = {name for claim in claims if claim.kind in asking for name in variables[claim]}
     while (
         more := {name for each in variables.values() if each & reached for name in each} - reached

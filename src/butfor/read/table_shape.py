@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 from math import prod
@@ -30,13 +30,20 @@ def alternatives(given: Sequence[Place]) -> Iterator[tuple[Place, ...]]:
 
 
 def in_tables(placed: Sequence[Placed]) -> float:
-    cost = 0.0
+    cost, elliptic = 0.0, Counter[int]()
+    widest = Counter[int]()
+    for claim, roles in placed:
+        for target in roles[Role.TARGET] if claim.kind is Kind.EQUAL else ():
+            widest[target.variable] = max(widest[target.variable], len(roles[Role.GIVEN]))
     tables: dict[tuple[object, frozenset[tuple[int, int]]], dict[frozenset[Place], _Row]] = {}
     for claim, roles in placed:
         targets, given = roles[Role.TARGET], roles[Role.GIVEN]
         if claim.kind is not Kind.EQUAL or not claim.number or not targets:
             continue
-        if claim.every_cause is not None or roles[Role.DO] or claim.replaces:
+        if roles[Role.DO] or claim.replaces:
+            continue
+        if claim.every_cause is not None and len(given) < widest[targets[0].variable]:
+            elliptic[targets[0].variable] += 1
             continue
         value, is_count = claim.number.value, claim.is_count
         # "Always" and "never" settle several rows at once, so they need not fit a table.
@@ -55,8 +62,9 @@ def in_tables(placed: Sequence[Placed]) -> float:
     conditioned = [subject for subject, conditions in tables if conditions]
     cost += _RAGGED * (len(conditioned) - len(set(conditioned)))
     cost += _TOLD_TWICE * sum((subject, frozenset()) in tables for subject in set(conditioned))
-    for (_, conditions), table in tables.items():
+    for (subject, conditions), table in tables.items():
         covered = sum(prod(e.size - 1 if e.state < 0 else 1 for e in key) for key in table)
+        covered += elliptic[subject] if conditions and isinstance(subject, int) else 0
         missing = max(prod(size for _, size in conditions) - covered, 0)
         cost += _GAP * min(missing, 2) + _FURTHER_GAP * min(max(missing - 2, 0), 3 * len(table))
         cost += sum(map(_in_row, table.values()))

@@ -10,10 +10,11 @@ from math import log
 import numpy as np
 
 from butfor.read.base import load_base
+from butfor.read.decoding import Scores, decode, relative
 from butfor.read.encoder import Encoder, softmax
-from butfor.read.frames import SENTENCE, Frame, Mention, Part, Tagging
+from butfor.read.frames import SENTENCE, Frame, Mention, Tagging
 from butfor.read.inputs import Floats, Pieces, to_pieces
-from butfor.read.labels import EFFECT_KINDS, NUMBER_KINDS, SENTENCE_KINDS, Kind, Role, Tag, Test
+from butfor.read.labels import EFFECT_KINDS, NUMBER_KINDS, SENTENCE_KINDS, Kind, Tag, Test
 from butfor.read.memory import Memory, cues
 from butfor.read.phrases import FUNCTION_WORDS
 from butfor.read.sentences import Word
@@ -23,9 +24,7 @@ Hints = tuple[tuple[int, tuple[float, ...]], ...]
 """By word, what the rest of the story adds to the score of each tag."""
 
 _IN_MENTION = [Tag.FIRST, Tag.EFFECT, Tag.INSIDE, Tag.TOPIC]
-_WORTH_A_RIVAL = 0.005
 _DOUBT = 3.0
-_NEVER_SURE = 5.0
 _PARTING = 0.8
 _OVERLOOKED = 0.2
 
@@ -86,18 +85,29 @@ def tag(sentence: Masked, hints: Hints, memory: Memory, sources: Sources) -> Tag
     earlier = np.array([_encode(each)[1][1:][start:end].mean(0) for each, start, end in sources])
     recalled = encoder.recall(earlier, cues(memory, sentence.words))
     focused = encoder.refocus(states, recalled, pieces, [anchor + 1 for anchor in kinds])
-    roles = softmax(encoder.linear("role", focused[:, 1:]))
-    mentions = tuple(part for each in mentions for part in _parted(each, roles, sentence.words))
+    roles, denials = (encoder.linear(head, focused[:, 1:]) for head in ("role", "negated"))
+    chances = softmax(roles)
+    mentions = tuple(part for each in mentions for part in _parted(each, chances, sentence.words))
     after = len(states) - 1
-    places = [*mentions, *(Mention(at, at + 1) for at in range(after, after + len(memory)))]
+    places = [
+        *mentions,
+        *(Mention(at, at + 1, is_topic=each.is_topic) for at, each in enumerate(memory, after)),
+    ]
+    pooling = np.zeros((len(places), roles.shape[1]), np.float32)
+    for row, each in enumerate(places):
+        pooling[row, each.start : each.end] = 1 / (each.end - each.start)
     frames = {}
-    for (anchor, allowed), seen in zip(kinds.items(), focused, strict=True):
-        readings = list(_frames(encoder, seen, anchor, allowed, places))
-        if anchor not in numbers and (odds := effects.get(anchor, _DOUBT)) < _DOUBT:
+    for row, (anchor, allowed) in enumerate(kinds.items()):
+        own = focused[row, anchor + 1]
+        tests = encoder.linear("test", own) if anchor == SENTENCE else None
+        scores = Scores(encoder.linear("kind", own), tests, pooling @ roles[row], pooling @ denials[row])
+        readings = decode(scores, allowed, places)
+        if anchor not in numbers and anchor in effects:
             # It may be no effect at all.
-            readings = [replace(each, cost=each.cost + max(-odds, 0)) for each in readings]
-            readings.append(Frame(Kind.PLAIN, Test.VALUE, (), max(odds, 0)))
-        frames[anchor] = tuple(sorted(readings, key=lambda frame: frame.cost))
+            either, neither = np.logaddexp(0, [-effects[anchor], effects[anchor]]).tolist()
+            readings = [replace(each, cost=each.cost + either) for each in readings]
+            readings.append(Frame(Kind.PLAIN, Test.VALUE, (), neither))
+        frames[anchor] = relative(readings)
     inside = {at for mention in mentions for at in range(mention.start, mention.end)}
     doubtful = (at for at, chances in enumerate(tags) if _in_mention(chances) > _OVERLOOKED)
     return Tagging(mentions, frames, tuple(sorted({*doubtful} - inside)))
@@ -155,46 +165,3 @@ def _mentions(words: Sequence[str], tags: Floats) -> tuple[Mention, ...]:
 
 def _is_word(word: str) -> bool:
     return word[0].isalnum()
-
-
-def _ranked(scores: Floats) -> list[tuple[int, float]]:
-    """The best choice and any worth a second look, each with its cost."""
-    chances = softmax(scores)
-    best = float(chances.max())
-    likely = np.argsort(-chances)[:3]
-    return [(int(at), log(best / chances[at])) for at in likely if chances[at] > _WORTH_A_RIVAL]
-
-
-def _frames(
-    encoder: Encoder, states: Floats, anchor: int, allowed: range, mentions: Sequence[Mention]
-) -> Iterator[Frame]:
-    own = states[anchor + 1]
-    kinds = _ranked(encoder.linear("kind", own)[allowed.start : allowed.stop])
-    tests = _ranked(encoder.linear("test", own)) if anchor == SENTENCE else [(0, 0.0)]
-    role_scores, denial_scores = (encoder.linear(head, states[1:]) for head in ("role", "negated"))
-    roles = [_ranked(role_scores[each.start : each.end].mean(axis=0)) for each in mentions]
-    denials = [_ranked(denial_scores[each.start : each.end].mean(axis=0)) for each in mentions]
-    parts = [
-        Part(at, Role(role[0][0]), bool(denial[0][0]))
-        for at, (role, denial) in enumerate(zip(roles, denials, strict=True))
-    ]
-
-    def playing(*changed: Part) -> tuple[Part, ...]:
-        by_mention = {part.mention: part for part in (*parts, *changed)}
-        return tuple(part for part in by_mention.values() if part.role is not Role.NONE)
-
-    best = Frame(Kind(allowed.start + kinds[0][0]), Test(tests[0][0]), playing())
-    yield best
-    for kind, cost in kinds[1:]:
-        yield replace(best, kind=Kind(allowed.start + kind), cost=cost)
-    for test, cost in tests[1:]:
-        yield replace(best, test=Test(test), cost=cost)
-    for part in parts:
-        chance = mentions[part.mention].chance
-        if part.role is not Role.NONE:
-            without, odds = playing(replace(part, role=Role.NONE)), chance / max(1 - chance, 1e-9)
-            yield replace(best, parts=without, cost=min(log(odds), _NEVER_SURE))
-        for role, cost in roles[part.mention][1:]:
-            yield replace(best, parts=playing(replace(part, role=Role(role))), cost=cost)
-        for _, cost in denials[part.mention][1:] if part.role is not Role.NONE else ():
-            yield replace(best, parts=playing(replace(part, negated=not part.negated)), cost=cost)

@@ -44,6 +44,17 @@ def from_written(story: Story) -> PairStory:
     return PairStory(claims, meanings)
 
 
+def with_slips(rng: Random, story: PairStory, others: Sequence[PairStory]) -> PairStory:
+    """A story with a condition that is no variable, as the tagger sometimes finds."""
+    rows = [at for at, claim in enumerate(story.claims) if claim.kind is Kind.EQUAL]
+    stray = rng.choice([*rng.choice(others).meanings, ("one",)])[-1:]
+    if not rows or stray in story.meanings:
+        return story
+    claims, at = list(story.claims), rng.choice(rows)
+    claims[at] = replace(claims[at], uses=(Use(stray, Role.GIVEN, False), *claims[at].uses))
+    return PairStory(claims, story.meanings | {stray: Meaning("stray", True)})
+
+
 def from_lexicon(rng: Random, vocabulary: Sequence[str]) -> PairStory:
     """A random network, told as benchmarks tell theirs: links by name, and tables by state."""
     scene = invented_scene(rng, vocabulary) if rng.random() < 0.2 else rng.choice(scenes())
