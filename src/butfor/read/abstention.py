@@ -1,229 +1,97 @@
-"""Stage 5: the reasons to withhold an answer that the best reading gives."""
+"""Stage 5: weigh the signs of a misreading, and withhold the answer if they come to too much.
+
+The weights are a logistic regression, fitted by `benchmarks/calibration.py`.
+"""
 
 from __future__ import annotations
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
-from math import prod
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+from math import log, log1p
 
 from butfor.model.answer import Answer, Status
-from butfor.model.model import Model
-from butfor.model.query import Probability
-from butfor.model.reading import Remark, Span
-from butfor.model.statements import Edge, Stated
-from butfor.read.assembly import Assembled, assemble
-from butfor.read.claims import PROBABILITY_KINDS, Claim
-from butfor.read.labels import Kind, Test
-from butfor.read.phrases import Phrase, stems
-from butfor.read.sentences import split_words
-from butfor.read.variables import WIDEST_MARGIN, Candidate
+from butfor.model.reading import Remark
+from butfor.read import doubts
+from butfor.read.assembly import Assembled
+from butfor.read.claims import Claim
+from butfor.read.rivals import dissent
+from butfor.read.variables import Candidate
+from butfor.read.weights import DATA
 
-# How much costlier a rival reading may be, in log-odds, and still raise a doubt.
-_NEAR_TIE, _MARGIN = 0.4, 1.2
-_MOST_RIVALS = 6
-_TOLERANCE = 1e-6
-_HIDDEN_CAUSE = re.compile(
-    r"\b(?:hidden|latent|un(?:observed|measured|known|recorded|seen))(?: \w+)? "
-    r"(?:cause|factor|confound|variable|trait|influence)",
-    re.IGNORECASE,
-)
-_DENIAL = re.compile(r"\b(?:no|not|nothing|without|neither|nor|free)\b|n't", re.IGNORECASE)
+WEIGHTS = DATA / "abstention.json"
+_TWO_WAYS = "it can be read in more than one way"
 
 
-def doubts(
-    candidates: Sequence[Candidate],
-    best: Assembled,
-    answer: Answer,
-    solve: Callable[[Assembled], Answer | None],
-) -> Iterator[Remark]:
-    """Lazily, since one doubt is enough and the later ones take more solving."""
-    # A misreading most often shows as a gap or a clash, so those answers get the harder look.
-    suspect = answer.status is not Status.EXACT
-    yield from _words_passed_over(candidates[0], best, suspect)
-    yield from _hidden_causes_passed_over(best)
-    yield from _unconnected(candidates[0], best)
+@dataclass(frozen=True)
+class Sign:
+    name: str
+    strength: float
+    remark: Remark | None = None
+    """None for a sign that points to no one sentence."""
+
+
+def reason_to_abstain(
+    candidates: Sequence[Candidate], best: Assembled, answer: Answer
+) -> Remark | None:
+    if certain := next(vetoes(candidates[0], best, answer), None):
+        return certain
+    weights = _weights()
+    weighed: list[tuple[float, Remark | None]] = []
+    # The rivals come last, since solving them is the slow part.
+    for sign in signs(candidates, best, answer):
+        weighed.append((weights[sign.name] * sign.strength, sign.remark))
+        if sum(weight for weight, _ in weighed) > weights["limit"]:
+            return max((each for each in weighed if each[1]), key=lambda each: each[0])[1]
+    return None
+
+
+def vetoes(candidate: Candidate, best: Assembled, answer: Answer) -> Iterator[Remark]:
+    """What no confidence elsewhere makes up for."""
+    yield from doubts.hidden_causes_passed_over(best)
+    yield from doubts.unconnected(candidate, best)
     if answer.status is Status.BOUNDED:
         yield from best.unusable
-        yield from _numbers_left_over(candidates[0], best)
-        yield from _loose_conditions(best)
-    if suspect:
-        yield from _ragged_tables(best, answer)
-    seen = {(best.reading.model, best.reading.query)}
-    for candidate in candidates[1:]:
-        if candidate.cost > (WIDEST_MARGIN if suspect else _MARGIN) or len(seen) > _MOST_RIVALS:
-            break
-        rival = assemble(candidate)
-        if (rival.reading.model, rival.reading.query) in seen:
-            continue
-        seen.add((rival.reading.model, rival.reading.query))
-        other = solve(rival)
-        if other is None or _agree(answer, other):
-            continue
-        if other.status is Status.EXACT or candidate.cost <= (_MARGIN if suspect else _NEAR_TIE):
-            yield _difference(candidates[0], candidate)
+        yield from doubts.numbers_left_over(candidate, best)
 
 
-def _agree(one: Answer, other: Answer) -> bool:
-    if one.choice or other.choice:
-        return one.choice == other.choice
-    if isinstance(one.guess, str) or isinstance(other.guess, str):
-        return (one.verdict, one.guess) == (other.verdict, other.guess)
-    ends = zip((one.low, one.high), (other.low, other.high), strict=True)
-    return one.status is other.status and all(
-        abs((a or 0) - (b or 0)) < _TOLERANCE for a, b in ends
-    )
+def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> Iterator[Sign]:
+    """No strength is negative. The first always has a remark."""
+    candidate = candidates[0]
+    # A misreading most often shows as a gap or a clash, so those answers get the harder look.
+    is_open = answer.status is not Status.EXACT
+    shakiest = max(chain(best.used, best.unused), key=lambda claim: claim.doubt)
+    unsure = Remark(shakiest.span, _TWO_WAYS)
+    yield Sign("unsure", log1p(4 * shakiest.doubt), unsure)
+    yield Sign("unsure and open", log1p(4 * shakiest.doubt) * is_open, unsure)
+    yield Sign("mean doubt", _mean_doubt(candidate.claims), unsure)
+    yield Sign("bounded", answer.status is Status.BOUNDED)
+    yield Sign("impossible", answer.status in (Status.CONTRADICTORY, Status.UNDEFINED))
+    yield Sign("odd", log1p(candidate.oddness / 2))
+    yield Sign("strained", max(candidate.strain + 4, 0) / 4)
+    for name, found in (
+        ("words passed over", doubts.words_passed_over(candidate, best, is_open)),
+        ("numbers passed over", doubts.numbers_passed_over(best)),
+        ("idle question", doubts.idle_question(best)),
+        ("loose condition", doubts.loose_conditions(best)),
+        ("clash beside a gap", doubts.clash_beside_gap(best, answer)),
+        ("ragged table", doubts.ragged_tables(best)),
+        ("unusable", iter(best.unusable)),
+    ):
+        if remark := next(found, None):
+            yield Sign(name, 1, remark)
+    if against := dissent(candidates, answer):
+        share, remark = against
+        yield Sign("rivals", log(1 + 20 * share) / log(11), remark)
 
 
-def _stems(claims: Sequence[Claim]) -> set[str]:
-    return {each for claim in claims for use in claim.uses for each in stems(use.phrase)}
+def _mean_doubt(claims: Sequence[Claim]) -> float:
+    return log1p(10 * sum(claim.doubt for claim in claims) / len(claims))
 
 
-def _all_stems(span: Span) -> frozenset[str]:
-    words = [word.text for word in split_words(span.text)]
-    return stems((*words, *(word.removeprefix("un") for word in words)))
-
-
-def _words_passed_over(candidate: Candidate, best: Assembled, suspect: bool) -> Iterator[Remark]:
-    """A sentence has the words of a variable, and yet nothing was made of them."""
-    variables = {
-        stems(use.phrase): candidate.places[use.phrase][0]
-        for claim in best.used
-        for use in claim.uses
-        if use.phrase in candidate.places
-    }
-    by_sentence: dict[Span, list[Claim]] = defaultdict(list)
-    for claim in candidate.claims:
-        by_sentence[claim.span].append(claim)
-    asked = _stems([claim for claim in best.used if claim.span == best.reading.question])
-    query = best.reading.query
-    is_bare = isinstance(query, Probability) and query == Probability(query.events[:1])
-    for span, claims in by_sentence.items():
-        own, passed = _stems(claims), claims[0].overlooked
-        used = {variables.get(stems(use.phrase)) for claim in claims for use in claim.uses}
-        if all(claim.kind is Kind.PLAIN and not claim.uses for claim in claims):
-            # Ahead of a bare "how likely is it?", such a sentence is probably the observation.
-            passed = (_all_stems(span) if is_bare else claims[0].mentioned) - asked
-        elif not any(claim in best.used for claim in claims):
-            continue
-        elif suspect and any(claim.kind in PROBABILITY_KINDS for claim in claims):
-            passed = _all_stems(span)
-        for phrase, variable in variables.items():
-            if phrase <= passed - own and variable not in used:
-                yield Remark(span, "it seems to name a variable, but its part was not understood")
-
-
-def _hidden_causes_passed_over(best: Assembled) -> Iterator[Remark]:
-    """Missing one would turn a range into a confident number, so the words alone raise a doubt."""
-    model = best.reading.model
-    if model.latent or model.graph.confounded:
-        return
-    spans = [each.span for each in best.reading.sources]
-    for span in dict.fromkeys(spans + [each.span for each in best.reading.set_aside]):
-        if _HIDDEN_CAUSE.search(span.text) and not _DENIAL.search(span.text):
-            yield Remark(
-                span, "it seems to speak of a hidden cause, but of what was not understood"
-            )
-
-
-def _unconnected(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
-    """The graph would make such variables independent, which silence is no ground for."""
-    components, question = best.reading.model.graph.components, best.reading.question
-    if len(components) > 1 and question and not any(map(_says_unrelated, candidate.claims)):
-        one, other = (min(component) for component in components[:2])
-        yield Remark(question, f"nothing was found on how {one} and {other} are related")
-
-
-def _says_unrelated(claim: Claim) -> bool:
-    denies = claim.kind in (Kind.UNRELATED, Kind.NO_EFFECT) or claim.test is Test.CLOSED
-    return denies or "independent" in claim.span.text.lower()
-
-
-def _numbers_left_over(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
-    """A number that was not understood must not pass for a missing one."""
-    known = _stems(best.used)
-    has_gap = _has_gap(best.reading.model)
-    used = {claim.span for claim in best.used}
-    admitted = any(each.kind is Kind.UNKNOWN and each.span not in used for each in candidate.claims)
-    for claim in best.unused:
-        is_word = claim.kind is Kind.ASIDE and claim.written.isalpha()
-        if claim.kind in (Kind.THRESHOLD, Kind.TOTAL) or is_word or not has_gap:
-            continue
-        if known & _all_stems(claim.span) or (claim.kind is not Kind.ASIDE and not admitted):
-            yield Remark(claim.span, f"a number is missing, and its {claim.written} may be the one")
-
-
-def _has_gap(model: Model) -> bool:
-    """Whether some observed variable has fewer numbers than its table has rows."""
-    rows = defaultdict(set)
-    for stated in model.stated:
-        rows[stated.probability.events[0].variable].add(frozenset(stated.probability.given))
-    for name in set(model.variables) - model.latent - set(model.mechanisms):
-        causes = set(model.graph.parents[name]) - model.latent
-        needed = prod(len(model.states(cause)) for cause in causes)
-        if sum(len(row) >= len(causes) for row in rows[name]) < needed:
-            return True
-    return False
-
-
-def _ragged_tables(best: Assembled, answer: Answer) -> Iterator[Remark]:
-    """Rows with unlike conditions, or a clash beside a gap, point to a condition misread."""
-    if answer.clash and _has_gap(best.reading.model):
-        spans = {source.statement: source.span for source in best.reading.sources}
-        reason = "its number clashes with another while a third is missing, so it may be misread"
-        yield Remark(spans.get(answer.clash[-1], best.used[0].span), reason)
-    seen: dict[str, frozenset[str]] = {}
-    for source in best.reading.sources:
-        if isinstance(source.statement, Stated) and source.statement.probability.given:
-            probability = source.statement.probability
-            conditions = frozenset(event.variable for event in probability.given)
-            target = probability.events[0].variable
-            if seen.setdefault(target, conditions) != conditions:
-                odd = " and ".join(sorted(seen[target] ^ conditions))
-                yield Remark(
-                    source.span,
-                    f"its conditions do not match the other numbers for {target} ({odd})",
-                )
-
-
-def _loose_conditions(best: Assembled) -> Iterator[Remark]:
-    """A condition that is never denied, measured or linked may be no variable at all."""
-    model, sources = best.reading.model, best.reading.sources
-    given = {event for stated in model.stated for event in stated.probability.given}
-    states = Counter(event.variable for event in given)
-    explained = {event.variable for stated in model.stated for event in stated.probability.events}
-    explained |= {
-        name
-        for source in sources
-        if isinstance(source.statement, Edge) and not source.assumed
-        for name in (source.statement.cause, source.statement.effect)
-    }
-    for source in sources:
-        if source.assumed and isinstance(source.statement, Edge):
-            name = source.statement.cause
-            if states[name] == 1 and name not in explained:
-                yield Remark(source.span, f"nothing else is said about its condition, {name}")
-
-
-def _difference(best: Candidate, rival: Candidate) -> Remark:
-    """Name the first thing on which two readings part."""
-    for ours, theirs in zip(best.claims, rival.claims, strict=True):
-        if ours != theirs:
-            return Remark(ours.span, "it can be read in two ways, which give different answers")
-
-    def relation(candidate: Candidate, one: Phrase, other: Phrase) -> bool | None:
-        ours, theirs = candidate.places[one], candidate.places[other]
-        return ours == theirs if ours.variable == theirs.variable else None
-
-    spans = {use.phrase: claim.span for claim in reversed(best.claims) for use in claim.uses}
-    states = {use.phrase for claim in best.claims if claim.names_states for use in claim.uses}
-    parted = [
-        pair
-        for pair in combinations(best.places, 2)
-        if relation(best, *pair) != relation(rival, *pair)
-    ]
-    one, other = max(parted, key=lambda pair: len(states.intersection(pair)))
-    span = spans.get(other) or spans.get(one) or best.claims[-1].span
-    pair = f'"{" ".join(one)}" and "{" ".join(other)}"'
-    return Remark(span, f"the answer depends on whether {pair} mean the same thing")
+@cache
+def _weights() -> dict[str, float]:
+    weights: dict[str, float] = json.loads(WEIGHTS.read_text("utf-8"))
+    return weights

@@ -17,7 +17,7 @@ from butfor.read.phrases import Phrase, stems
 PROBABILITY_KINDS = (Kind.EQUAL, Kind.AT_LEAST, Kind.AT_MOST)
 _OTHER_BUSINESS = (*PROBABILITY_KINDS, Kind.CONFOUNDED, Kind.CASE)
 _STAND_INS = {"both": True, "neither": False, "alone": False, "only": False}
-_GLUE = frozenset(("of", "to", "is", "was", "all", "any", "the", "a", "an"))
+_GLUE = frozenset(("of", "to", "is", "was", "all", "any", "the", "a", "an", "being", "be", "will", "(", ")"))
 _CLOSERS = frozenset(",.;:)")
 _RULE_FAMILIES = (
     (Kind.CAUSES_ALL, Kind.CAUSES_ANY),
@@ -34,6 +34,7 @@ class Use:
     negated: bool
     topic: Phrase = field(default=(), compare=False)
     is_recalled: bool = field(default=False, compare=False)
+    says_no: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +136,7 @@ def _claim(blank: Claim, passage: Passage, anchor: int, frame: Frame, known: _Kn
             every_cause = _STAND_INS[named.phrase[0]]
         else:
             negated = part.negated != named.denied
-            uses.append(Use(named.phrase, part.role, negated, named.topic, is_recalled))
+            uses.append(Use(named.phrase, part.role, negated, named.topic, is_recalled, named.says_no))
     number, written = None, ""
     if anchor == SENTENCE:
         number = _threshold(passage)
@@ -167,7 +168,7 @@ def _whole_parts(passage: Passage, frame: Frame, known: _Known) -> list[tuple[Pa
     """
     mentions, named = passage.tagging.mentions, passage.named
     has_state = {part.role for part in frame.parts if not named[part.mention].is_topic}
-    heads = {each.topic for each in named}
+    heads = {each.topic for each in named if not each.is_topic}
     found: list[tuple[Part, Named]] = []
     for part in sorted(frame.parts, key=lambda part: part.mention):
         whole = named[part.mention]
@@ -183,7 +184,8 @@ def _whole_parts(passage: Passage, frame: Frame, known: _Known) -> list[tuple[Pa
                 found.pop()
                 part = replace(part, negated=part.negated or last.negated)
                 phrase = tuple(dict.fromkeys(before.phrase + whole.phrase))
-                whole = Named(phrase, before.denied or whole.denied, False)
+                subject = before.phrase if words & {"is", "being", "be"} else before.topic
+                whole = Named(phrase, before.denied or whole.denied, False, subject, whole.says_no)
         found.append((part, whole))
     return found
 

@@ -13,6 +13,8 @@ from butfor.read.phrases import Phrase, leaning, stem, stems, to_phrase
 from butfor.read.sentences import Sentence, Word, split_words
 from butfor.read.tagger import Masked, tag
 
+_COPULAS = frozenset(("is", "are", "was", "were", "be", "being", "will", "remains"))
+
 
 @dataclass(frozen=True, slots=True)
 class Named:
@@ -21,7 +23,8 @@ class Named:
     """By a "non-" of its own."""
     is_topic: bool
     topic: Phrase = ()
-    """The first words of `phrase`, if they were a mention apart."""
+    """The first words of `phrase`, if they were a mention apart or the subject of a clause."""
+    says_no: bool = False
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,7 @@ def name_mentions(
         best = (frames[0] for frames in tagging.frames.values())
         topics = find_topics(tagging.mentions, [each.is_topic for each in named], best)
         for state, topic in topics.items():
-            head = named[topic].phrase
+            head = named[topic].topic or named[topic].phrase
             rest = tuple(word for word in named[state].phrase if word not in head)
             named[state] = replace(named[state], phrase=head + rest, topic=head)
         passages.append(Passage(sentences[at].span, words, written, tagging, named))
@@ -96,4 +99,9 @@ def _named(written: Sequence[str], mention: Mention, known: set[frozenset[str]])
         wanted = frozenset([stem(unit)])
         if wanted in known or (is_degree and wanted | {stem(phrase[0])} in known):
             phrase = (unit, *phrase)
-    return Named(phrase, denied, mention.is_topic)
+    words = [word.lower() for word in written[mention.start : mention.end]]
+    verb = next((at for at, word in enumerate(words[1:-1], 1) if word in _COPULAS), 0)
+    subject = to_phrase(words[:verb])[0]
+    says_no = "no" in (*words, written[mention.start - 1].lower())
+    is_subject = verb and phrase[: len(subject)] == subject != phrase
+    return Named(phrase, denied, mention.is_topic, subject if is_subject else (), says_no)

@@ -3,53 +3,79 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 
-from butfor.errors import ButforError, InputError, LimitError, ModelError
+from butfor.errors import InputError, LimitError, ModelError
 from butfor.model.answer import Answer, Status
 from butfor.model.model import Model
 from butfor.model.reading import Reading, Remark
-from butfor.read.abstention import doubts
+from butfor.read.abstention import reason_to_abstain
 from butfor.read.assembly import Assembled, assemble
-from butfor.read.claims import find_claims, phrases_of
+from butfor.read.claims import Choices, find_claims, phrases_of
 from butfor.read.diagnostics import spell_out_diagnostics
+from butfor.read.distributions import join_distributions
 from butfor.read.language import looks_english
 from butfor.read.passages import tag_sentences
 from butfor.read.sentences import Sentence, split_sentences, split_words
 from butfor.read.solving import solve_reading
-from butfor.read.variables import find_candidates
+from butfor.read.variables import Candidate, find_candidates
 
 MOST_CHARACTERS = 50_000
 MOST_SENTENCES = 400
 MOST_WORDS_IN_A_SENTENCE = 120
 MOST_PHRASES = 160
 _LONGEST_SENTENCE = 2000
-_MOST_CANDIDATES = 40
+_MOST_CANDIDATES = 30
+_SECOND_BEST = 1.5
+"""How much dearer a reading may be and still stand in for a best one that makes no model."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The answer of a story's best reading, before it is decided whether to give it."""
+
+    candidates: list[Candidate]
+    best: Assembled
+    answer: Answer
 
 
 def answer_story(text: str) -> Answer:
     """Read a story and its question, and solve it. What cannot be read is `unread`."""
+    tried = attempt(text)
+    if isinstance(tried, Answer):
+        return tried
+    if doubt := reason_to_abstain(tried.candidates, tried.best, tried.answer):
+        return _unread(tried.best.reading, doubt)
+    return replace(tried.answer, assumptions=tried.best.assumptions + tried.answer.assumptions)
+
+
+def attempt(text: str) -> Attempt | Answer:
+    """An `unread` answer, if no reading makes a model and a query."""
     sentences = _sentences(text)
     if problem := _beyond_reading(text, sentences):
         return _unread(Reading(Model()), problem)
-    last = sentences[-1].span
-    anchors = spell_out_diagnostics(find_claims(tag_sentences(sentences)))
+    last, anchors = sentences[-1].span, find_anchors(sentences)
     if len(phrases_of(anchors)) > MOST_PHRASES:
         reason = f"the story names things in more than {MOST_PHRASES} different phrases"
         return _unread(Reading(Model()), Remark(last, reason))
     candidates = list(islice(find_candidates(anchors), _MOST_CANDIDATES))
-    best = assemble(candidates[0])
-    reading = best.reading
-    if reading.unread or reading.query is None:
-        return _unread(reading)
-    try:
-        answer = solve_reading(reading)
-    except ModelError as error:
-        return _unread(reading, Remark(reading.question or last, str(error)))
-    if doubt := next(doubts(candidates, best, answer, _solve_rival), None):
-        return _unread(reading, doubt)
-    return replace(answer, assumptions=best.assumptions + answer.assumptions)
+    first = assemble(candidates[0])
+    for at, candidate in enumerate(candidates):
+        if candidate.cost > _SECOND_BEST:
+            break
+        best = assemble(candidate) if at else first
+        if not best.reading.unread and best.reading.query is not None:
+            rest = [replace(each, cost=each.cost - candidate.cost) for each in candidates[at:]]
+            try:
+                return Attempt(rest, best, solve_reading(best.reading))
+            except ModelError as error:
+                return _unread(best.reading, Remark(best.reading.question or last, str(error)))
+    return _unread(first.reading)
+
+
+def find_anchors(sentences: list[Sentence]) -> list[Choices]:
+    return join_distributions(spell_out_diagnostics(find_claims(tag_sentences(sentences))))
 
 
 def _sentences(text: str) -> list[Sentence]:
@@ -84,16 +110,6 @@ def _beyond_reading(text: str, sentences: list[Sentence]) -> Remark | None:
         ):
             return Remark(each.span, f"it is too long; split it into parts of under {limit}")
     return None
-
-
-def _solve_rival(rival: Assembled) -> Answer | None:
-    """None for a reading that gives no answer, and so cannot be the one that was meant."""
-    if rival.reading.unread or rival.reading.query is None:
-        return None
-    try:
-        return solve_reading(rival.reading)
-    except ButforError:
-        return None
 
 
 def _unread(reading: Reading, *more: Remark) -> Answer:

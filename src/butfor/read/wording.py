@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import combinations
 
@@ -28,7 +28,7 @@ _ONLY_A_NAME = 20.0
 class Wording:
     def __init__(self, anchors: Sequence[Choices], phrases: Sequence[Phrase]) -> None:
         claims = _covering(anchors)
-        stated = {use.phrase for each in claims if each.names_states for use in each.uses}
+        stated = {use.phrase for each, *_ in anchors if each.names_states for use in each.uses}
         self.names = frozenset(at for at, phrase in enumerate(phrases) if phrase not in stated)
         """Phrases that may stand for a variable as a whole, as "age" does."""
         different, same, other = np.moveaxis(compare(phrases, claims) + 1e-7, -1, 0)
@@ -41,6 +41,21 @@ class Wording:
         ]
         """What it costs to take two phrases for different states, and for the same one."""
         self.cost = cache(self._cost)
+
+    def strain(self, groups: Collection[Group], used: Collection[int]) -> float:
+        """How far the least likely of these joins and partings goes against the wording."""
+        home = {at: (group, cell) for group in groups for cell in group for at in cell if at in used}
+        worst = -_SURE
+        for at, (group, cell) in home.items():
+            mates = [other for other in home if other != at and home[other][0] is group]
+            apart = [self.link[at][other] for other in home if home[other][0] is not group]
+            closest = max(mates, key=self.link[at].__getitem__, default=None)
+            if closest is not None:
+                is_name = at in self.names or closest in self.names
+                sign = 0 if is_name else self.surprise[closest in cell][at][closest]
+                worst = max(worst, -self.link[at][closest], 2 * sign - _SURE * (not sign))
+            worst = max([worst, *apart])
+        return worst
 
     def _cost(self, group: Group) -> float:
         """One good link can hold a phrase in a group, and many bad ones can push it out."""

@@ -11,6 +11,7 @@ from butfor.model.reading import Span
 from butfor.model.statements import Number
 from butfor.read.claims import Claim, Use, find_claims
 from butfor.read.diagnostics import spell_out_diagnostics
+from butfor.read.distributions import join_distributions
 from butfor.read.labels import Kind, Role
 from butfor.read.passages import name_mentions
 from butfor.read.phrases import Phrase, to_phrase
@@ -40,7 +41,13 @@ def from_written(story: Story) -> PairStory:
                 state = not meaning.state if isinstance(meaning.state, bool) else None
                 meaning = replace(meaning, state=state)
             meanings.setdefault(named.phrase, meaning)
-    claims = [choices[0] for choices in spell_out_diagnostics(find_claims(passages))]
+    marked = spell_out_diagnostics(find_claims(passages))
+    claims = [choices[0] for choices in join_distributions(marked)]
+    for (before, *_), after in zip(marked, claims, strict=True):
+        ours, theirs = before.playing(Role.TARGET), after.playing(Role.TARGET)
+        for old, new in zip(ours, theirs, strict=True) if len(ours) == len(theirs) else ():
+            if old.phrase in meanings:
+                meanings.setdefault(new.phrase, meanings[old.phrase])
     return PairStory(claims, meanings)
 
 
@@ -53,6 +60,27 @@ def with_slips(rng: Random, story: PairStory, others: Sequence[PairStory]) -> Pa
     claims, at = list(story.claims), rng.choice(rows)
     claims[at] = replace(claims[at], uses=(Use(stray, Role.GIVEN, False), *claims[at].uses))
     return PairStory(claims, story.meanings | {stray: Meaning("stray", True)})
+
+
+def merged(stories: Sequence[PairStory]) -> PairStory:
+    """Several stories as one, since few that were written are as long as users' may be."""
+    claims: list[Claim] = []
+    meanings: dict[Phrase, Meaning] = {}
+    for at, story in enumerate(stories):
+        if meanings.keys().isdisjoint(story.meanings):
+            claims += [replace(each, span=replace(each.span, text=str(at))) for each in story.claims]
+            meanings |= {
+                phrase: replace(each, variable=f"{at} {each.variable}")
+                for phrase, each in story.meanings.items()
+            }
+    return PairStory(claims, meanings)
+
+
+def pair_stories(written: Sequence[Story], vocabulary: Sequence[str], rng: Random) -> list[PairStory]:
+    plain = list(map(from_written, written))
+    stories = [with_slips(rng, each, plain) if rng.random() < 0.12 else each for each in plain]
+    stories += [merged(rng.choices(plain, k=rng.randint(2, 5))) for _ in plain[::30]]
+    return stories + [from_lexicon(rng, vocabulary) for _ in plain[::3]]
 
 
 def from_lexicon(rng: Random, vocabulary: Sequence[str]) -> PairStory:

@@ -1,0 +1,188 @@
+"""Signs that the best reading of a story is not what its writer meant."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from math import prod
+
+from butfor.model.answer import Answer
+from butfor.model.model import Model
+from butfor.model.query import Comparison, Probability
+from butfor.model.reading import Remark, Span
+from butfor.model.statements import Edge, Stated
+from butfor.read.assembly import Assembled
+from butfor.read.claims import PROBABILITY_KINDS, Claim
+from butfor.read.labels import Kind, Test
+from butfor.read.phrases import stems
+from butfor.read.sentences import split_words
+from butfor.read.variables import Candidate
+
+_HIDDEN_CAUSE = re.compile(
+    r"\b(?:hidden|latent|un(?:observed|measured|known|recorded|seen))(?: \w+)? "
+    r"(?:cause|factor|confound|variable|trait|influence)",
+    re.IGNORECASE,
+)
+_DENIAL = re.compile(r"\b(?:no|not|nothing|without|neither|nor|free)\b|n't", re.IGNORECASE)
+
+
+def _stems(claims: Sequence[Claim]) -> set[str]:
+    return {each for claim in claims for use in claim.uses for each in stems(use.phrase)}
+
+
+def _all_stems(span: Span) -> frozenset[str]:
+    words = [word.text for word in split_words(span.text)]
+    return stems((*words, *(word.removeprefix("un") for word in words)))
+
+
+def words_passed_over(candidate: Candidate, best: Assembled, suspect: bool) -> Iterator[Remark]:
+    """A sentence has the words of a variable, and yet nothing was made of them."""
+    variables = {
+        stems(use.phrase): candidate.places[use.phrase][0]
+        for claim in best.used
+        for use in claim.uses
+        if use.phrase in candidate.places
+    }
+    by_sentence: dict[Span, list[Claim]] = defaultdict(list)
+    for claim in candidate.claims:
+        by_sentence[claim.span].append(claim)
+    asked = _stems([claim for claim in best.used if claim.span == best.reading.question])
+    is_bare = _is_bare(best)
+    for span, claims in by_sentence.items():
+        own, passed = _stems(claims), claims[0].overlooked
+        used = {variables.get(stems(use.phrase)) for claim in claims for use in claim.uses}
+        if all(claim.kind is Kind.PLAIN and not claim.uses for claim in claims):
+            # Ahead of a bare "how likely is it?", such a sentence is probably the observation.
+            passed = (_all_stems(span) if is_bare else claims[0].mentioned) - asked
+        elif not any(claim in best.used for claim in claims):
+            continue
+        elif suspect and any(claim.kind in PROBABILITY_KINDS for claim in claims):
+            passed = _all_stems(span)
+        for phrase, variable in variables.items():
+            if phrase <= passed - own and variable not in used:
+                yield Remark(span, "it seems to name a variable, but its part was not understood")
+
+
+def _is_bare(best: Assembled) -> bool:
+    query = best.reading.query
+    query = query.left if isinstance(query, Comparison) else query
+    return isinstance(query, Probability) and query == Probability(query.events[:1])
+
+
+def idle_question(best: Assembled) -> Iterator[Remark]:
+    """Nobody gives several numbers only to ask for one of them back."""
+    query, stated = best.reading.query, best.reading.model.stated
+    query = query.left if isinstance(query, Comparison) else query
+    if isinstance(query, Probability) and best.reading.question:
+        asked = ([each.variable for each in query.events], {*query.given}, query.do)
+        for each in (each.probability for each in stated):
+            if asked == ([event.variable for event in each.events], {*each.given}, each.do):
+                reason = "it seems to ask for a number that is given, so a condition may be missed"
+                yield Remark(best.reading.question, reason)
+
+
+def numbers_passed_over(best: Assembled) -> Iterator[Remark]:
+    """A share in a sentence that speaks of the variables, of which nothing was made."""
+    known = {stems(use.phrase) for claim in best.used for use in claim.uses}
+    for claim in best.unused:
+        if claim.kind not in (Kind.THRESHOLD, Kind.TOTAL) and not claim.written.isalpha():
+            words = _all_stems(claim.span)
+            if any(phrase <= words for phrase in known):
+                yield Remark(claim.span, f"it is not clear what {claim.written} is the chance of")
+
+
+def hidden_causes_passed_over(best: Assembled) -> Iterator[Remark]:
+    """Missing one would turn a range into a confident number, so the words alone raise a doubt."""
+    model = best.reading.model
+    if model.latent or model.graph.confounded:
+        return
+    spans = [each.span for each in best.reading.sources]
+    for span in dict.fromkeys(spans + [each.span for each in best.reading.set_aside]):
+        if _HIDDEN_CAUSE.search(span.text) and not _DENIAL.search(span.text):
+            yield Remark(
+                span, "it seems to speak of a hidden cause, but of what was not understood"
+            )
+
+
+def unconnected(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
+    """The graph would make such variables independent, which silence is no ground for."""
+    components, question = best.reading.model.graph.components, best.reading.question
+    if len(components) > 1 and question and not any(map(_says_unrelated, candidate.claims)):
+        one, other = (min(component) for component in components[:2])
+        yield Remark(question, f"nothing was found on how {one} and {other} are related")
+
+
+def _says_unrelated(claim: Claim) -> bool:
+    denies = claim.kind in (Kind.UNRELATED, Kind.NO_EFFECT) or claim.test is Test.CLOSED
+    return denies or "independent" in claim.span.text.lower()
+
+
+def numbers_left_over(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
+    """A number that was not understood must not pass for a missing one."""
+    known = _stems(best.used)
+    has_gap = _has_gap(best.reading.model)
+    used = {claim.span for claim in best.used}
+    admitted = any(each.kind is Kind.UNKNOWN and each.span not in used for each in candidate.claims)
+    for claim in best.unused:
+        is_word = claim.kind is Kind.ASIDE and claim.written.isalpha()
+        if claim.kind in (Kind.THRESHOLD, Kind.TOTAL) or is_word or not has_gap:
+            continue
+        if known & _all_stems(claim.span) or (claim.kind is not Kind.ASIDE and not admitted):
+            yield Remark(claim.span, f"a number is missing, and its {claim.written} may be the one")
+
+
+def _has_gap(model: Model) -> bool:
+    """Whether some observed variable has fewer numbers than its table has rows."""
+    rows = defaultdict(set)
+    for stated in model.stated:
+        rows[stated.probability.events[0].variable].add(frozenset(stated.probability.given))
+    for name in set(model.variables) - model.latent - set(model.mechanisms):
+        causes = set(model.graph.parents[name]) - model.latent
+        needed = prod(len(model.states(cause)) for cause in causes)
+        if sum(len(row) >= len(causes) for row in rows[name]) < needed:
+            return True
+    return False
+
+
+def clash_beside_gap(best: Assembled, answer: Answer) -> Iterator[Remark]:
+    """A number in the wrong row leaves both."""
+    if answer.clash and _has_gap(best.reading.model):
+        spans = {source.statement: source.span for source in best.reading.sources}
+        reason = "its number clashes with another while a third is missing, so it may be misread"
+        yield Remark(spans.get(answer.clash[-1], best.used[0].span), reason)
+
+
+def ragged_tables(best: Assembled) -> Iterator[Remark]:
+    """Rows with unlike conditions point to a condition misread."""
+    seen: dict[str, frozenset[str]] = {}
+    for source in best.reading.sources:
+        if isinstance(source.statement, Stated) and source.statement.probability.given:
+            probability = source.statement.probability
+            conditions = frozenset(event.variable for event in probability.given)
+            target = probability.events[0].variable
+            if seen.setdefault(target, conditions) != conditions:
+                odd = " and ".join(sorted(seen[target] ^ conditions))
+                yield Remark(
+                    source.span,
+                    f"its conditions do not match the other numbers for {target} ({odd})",
+                )
+
+
+def loose_conditions(best: Assembled) -> Iterator[Remark]:
+    """A condition that is never denied, measured or linked may be no variable at all."""
+    model, sources = best.reading.model, best.reading.sources
+    given = {event for stated in model.stated for event in stated.probability.given}
+    states = Counter(event.variable for event in given)
+    explained = {event.variable for stated in model.stated for event in stated.probability.events}
+    explained |= {
+        name
+        for source in sources
+        if isinstance(source.statement, Edge) and not source.assumed
+        for name in (source.statement.cause, source.statement.effect)
+    }
+    for source in sources:
+        if source.assumed and isinstance(source.statement, Edge):
+            name = source.statement.cause
+            if states[name] == 1 and name not in explained:
+                yield Remark(source.span, f"nothing else is said about its condition, {name}")
