@@ -1,0 +1,1 @@
+"""Data sets, the runner and scoring."""

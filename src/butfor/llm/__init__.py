@@ -1,0 +1,1 @@
+"""Conversations with language models, the back ends that answer them, and the reply store."""

@@ -1,0 +1,157 @@
+"""What a method is given, and what it gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from string import Template
+from typing import Any, TypeAlias
+
+from butfor.llm.conversation import Conversation
+from butfor.llm.messages import Message, Unusable, assistant, user
+from butfor.llm.stated import CONTRADICTORY, UNDETERMINED, Form, StatedAnswer, letter
+from butfor.model.answer import Answer, Status
+
+Scalar: TypeAlias = str | int | float | bool | None
+
+INSTRUCTIONS = {
+    Form.YES_NO: 'Answer "yes" or "no".',
+    Form.NUMBER: "Give a number, to at least three decimal places if it is not a whole one.",
+    Form.CHOICE: "Give one option.",
+    Form.CHOICES: "One or more options are right. Give all of them, with commas between.",
+    Form.TEXT: "Answer in a short phrase or sentence.",
+}
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A question without its gold."""
+
+    context: str
+    """The story or background. It is empty when there is none, or it is withheld."""
+    question: str
+    form: Form
+    options: tuple[str, ...] = ()
+    instruction: str = ""
+    """What counts as an answer."""
+    labels: tuple[str, ...] = ()
+    """Given only when the question lists the options itself: the labels that it uses."""
+    examples: tuple[Example, ...] = ()
+    annotations: Mapping[str, Any] = field(default_factory=dict)
+    """Empty unless the method is an oracle."""
+
+    @property
+    def option_labels(self) -> tuple[str, ...]:
+        return self.labels or tuple(map(letter, range(len(self.options))))
+
+    @property
+    def asked(self) -> str:
+        """The question and its options."""
+        listed = (f"({letter(index)}) {option}" for index, option in enumerate(self.options))
+        return self.question if self.labels else "\n".join((self.question, *listed))
+
+    @property
+    def story(self) -> str:
+        """All but the instruction."""
+        return "\n\n".join(filter(None, (self.context, self.asked)))
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(filter(None, (self.story, self.instruction)))
+
+    def find_answer(self, reply: str) -> StatedAnswer | None:
+        """The last answer that a reply states."""
+        from butfor.llm.finding import find_answer
+
+        return find_answer(reply, self.form, self.options, self.option_labels)
+
+    def messages(self, ask: Callable[[Problem], str]) -> list[Message]:
+        """The examples as earlier turns, then this problem, each put as `ask` words it."""
+        turns = [(user(ask(each.problem)), assistant(each.reply)) for each in self.examples]
+        return [*(message for turn in turns for message in turn), user(ask(self))]
+
+
+@dataclass(frozen=True)
+class Example:
+    """A solved problem, shown before the one that is asked."""
+
+    problem: Problem
+    answer: StatedAnswer
+    working: str = ""
+
+    @property
+    def reply(self) -> str:
+        last_line = f"Answer: {self.answer.written(self.problem.option_labels)}"
+        return f"{self.working}\n{last_line}".lstrip()
+
+
+@dataclass(frozen=True)
+class Options:
+    """What a user may tell the methods. They count among a run's settings."""
+
+    knowledge: str | None = None
+    """A file or folder of text to retrieve from."""
+    no_context: bool = False
+    """The runner withholds the context, so a method need not look at this."""
+    samples: int | None = None
+    """How many samples, branches or attempts. Each method has its own default."""
+
+
+@dataclass(frozen=True)
+class Result:
+    answer: StatedAnswer | None
+    """`None` is counted as unparsed, or as the outcome of `failure`."""
+    steps: Mapping[str, Any] = field(default_factory=dict)
+    """Intermediate results by name, as JSON values, for the transcript."""
+    fields: Mapping[str, Scalar] = field(default_factory=dict)
+    """More columns for the results."""
+    failure: Unusable | None = None
+    """In place of raising it, when the steps so far are worth keeping."""
+
+
+@dataclass(frozen=True)
+class Method:
+    solve: Callable[[Problem, Options], Conversation[Result] | Result]
+    most_calls: int | Callable[[Options], int]
+    """For one problem. The runner holds the method to it; 0 means that it needs no llm."""
+    name: str = ""
+    """The registry fills in the file's name."""
+    oracle: bool = False
+    """Whether it is shown the annotations."""
+    prepare: Callable[[Options], object] | None = None
+    """Called once before any request, to check the options or build an index."""
+
+    @property
+    def needs_llm(self) -> bool:
+        return self.most_calls != 0
+
+    def calls(self, options: Options) -> int:
+        return self.most_calls if isinstance(self.most_calls, int) else self.most_calls(options)
+
+
+def prompt(name: str, /, **values: object) -> str:
+    """The text of `prompts/NAME.txt`, with each `$key` filled in."""
+    return _template(name).substitute(values).strip()
+
+
+@cache
+def _template(name: str) -> Template:
+    return Template(files(__package__).joinpath("prompts", f"{name}.txt").read_text("utf-8"))
+
+
+def stated_by_engine(answer: Answer, form: Form) -> StatedAnswer | None:
+    """The engine's answer as one to a question of yes or no, or of a number."""
+    if answer.status is Status.CONTRADICTORY:
+        return CONTRADICTORY
+    if answer.status is Status.UNREAD:
+        return None
+    if form is Form.YES_NO and answer.verdict:
+        return StatedAnswer.verdict(answer.verdict == "yes")
+    if form is Form.NUMBER and answer.value is not None:
+        return StatedAnswer.number(answer.value)
+    if form is Form.NUMBER and answer.low is not None and answer.high is not None:
+        return StatedAnswer.range(answer.low, answer.high)
+    open_ended = answer.status in (Status.BOUNDED, Status.UNDEFINED)
+    return UNDETERMINED if open_ended and form in (Form.YES_NO, Form.NUMBER) else None
