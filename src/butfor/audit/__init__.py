@@ -1,0 +1,1 @@
+"""Intervals, paired tests and causal analysis of tables of results."""
