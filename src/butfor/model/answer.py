@@ -63,3 +63,8 @@ class Answer:
     def sampling_interval(self) -> tuple[float, float] | None:
         """Where numbers are counts, a 95% interval that allows for their sampling error too."""
         return self.find_sampling_interval() if self.find_sampling_interval else None
+
+    def _repr_html_(self) -> str:
+        from butfor.model.drawing.notebook import answer_html
+
+        return answer_html(self)

@@ -6,6 +6,7 @@ import operator
 import typing
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 State: typing.TypeAlias = bool | str
 Relation: typing.TypeAlias = typing.Literal["=", "!=", "<", "<=", ">", ">="]
@@ -26,6 +27,20 @@ NEGATED: dict[Relation, Relation] = {
     ">": "<=",
     ">=": "<",
 }
+
+
+class _ManyStates(tuple[str, ...]):
+    @cached_property
+    def _members(self) -> frozenset[str]:
+        return frozenset(self)
+
+    def __contains__(self, state: object) -> bool:
+        return state in self._members
+
+
+def searchable(states: tuple[str, ...]) -> tuple[str, ...]:
+    """An equal tuple, in which `in` is quick however long it is. Each line looks up its states."""
+    return _ManyStates(states) if len(states) > 50 else states
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from butfor.model.checks import Checker, UsageError
-from butfor.model.events import Setting, State
+from butfor.model.events import Setting, State, searchable
 from butfor.model.expressions import Expression
 from butfor.model.graph import Graph
 from butfor.model.mechanisms import continuous_variables, inputs
@@ -94,6 +94,11 @@ class Model:
         from butfor.model.notation import write_model
 
         return write_model(self)
+
+    def _repr_html_(self) -> str:
+        from butfor.model.drawing.notebook import model_html
+
+        return model_html(self)
 
     def __hash__(self) -> int:
         return self._hash
@@ -205,7 +210,7 @@ class _Survey:
                     raise UsageError(f"{name} needs states, each with a name", name)
                 if len(set(states)) < len(states):
                     raise UsageError(f"{name} lists a state twice", name)
-                if self.categories.setdefault(name, states) != states:
+                if self.categories.setdefault(name, searchable(states)) != states:
                     raise UsageError(f"the states of {name} are declared twice, differently", name)
                 self.names[name] = None
             case Mechanism(name, expression):

@@ -39,6 +39,8 @@ class Box:
     y: float
     width: float
     hidden: bool
+    name: str
+    """In full, where the label may be cut short. Empty for the common cause behind a `<->`."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Arrow:
     """A start, then three points for each cubic Bézier segment."""
     head: tuple[Point, Point, Point]
     hidden: bool
+    effect: str
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,7 @@ class _Slot:
     label: str = ""
     hidden: bool = False
     width: float = 0
+    name: str = ""
     x: float = 0
     above: list[_Slot] = field(default_factory=list)
     below: list[_Slot] = field(default_factory=list)
@@ -95,7 +99,7 @@ def lay_out(model: Model) -> Layout:
     return Layout(
         max((slot.x + slot.width / 2 for slot in slots), default=0) + _MARGIN,
         2 * _MARGIN + BOX_HEIGHT + (len(rows) - 1) * _ROW_HEIGHT,
-        tuple(Box(box.label, box.x, box.y, box.width, box.hidden) for box in boxes),
+        tuple(Box(box.label, box.x, box.y, box.width, box.hidden, box.name) for box in boxes),
         tuple(map(_arrow, routes)),
     )
 
@@ -114,7 +118,7 @@ def _assign_rows(model: Model) -> tuple[list[_Slot], list[tuple[_Slot, _Slot]]]:
     slots = list(boxes.values())
     links = [(boxes[cause], boxes[effect]) for cause, effect in graph.edges]
     for left, right in graph.confounded:
-        cause = _box(min(boxes[left].row, boxes[right].row) - 1, "?", hidden=True)
+        cause = _box(min(boxes[left].row, boxes[right].row) - 1, "", hidden=True)
         slots.append(cause)
         links += ((cause, boxes[left]), (cause, boxes[right]))
     top = min((slot.row for slot in slots), default=0)
@@ -124,11 +128,11 @@ def _assign_rows(model: Model) -> tuple[list[_Slot], list[tuple[_Slot, _Slot]]]:
 
 
 def _box(row: int, name: str, hidden: bool) -> _Slot:
-    label = "".join(char if char.isprintable() else " " for char in name)
+    label = "".join(char if char.isprintable() else " " for char in name) or "?"
     if len(label) > _LONGEST_LABEL:
         label = label[: _LONGEST_LABEL - 1] + "…"
     width = FONT_SIZE * sum(map(_character_width, label)) + 20
-    return _Slot(row, label, hidden, max(width, BOX_HEIGHT + 4))
+    return _Slot(row, label, hidden, max(width, BOX_HEIGHT + 4), name)
 
 
 def _character_width(char: str) -> float:
@@ -244,7 +248,7 @@ def _arrow(route: list[_Slot]) -> Arrow:
     for (x0, y0), (x1, y1) in pairwise(points):
         curve += ((x0, (y0 + y1) / 2), (x1, (y0 + y1) / 2), (x1, y1))
     head = ((tip_x, tip_y), (tip_x - _HEAD_WIDTH / 2, base), (tip_x + _HEAD_WIDTH / 2, base))
-    return Arrow(tuple(curve), head, cause.hidden)
+    return Arrow(tuple(curve), head, cause.hidden, effect.name)
 
 
 def _port(box: _Slot, neighbours: list[_Slot], towards: _Slot) -> float:

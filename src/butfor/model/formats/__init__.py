@@ -8,6 +8,7 @@ from pathlib import Path
 
 from butfor.errors import InputError, NotationError
 from butfor.files import PathLike, read_text, write_file
+from butfor.model.formats.scanner import error_at
 from butfor.model.model import Model
 from butfor.model.notation import parse_model, write_model
 
@@ -32,6 +33,7 @@ _OPENING = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def load(path: PathLike) -> Model:
@@ -45,6 +47,8 @@ def parse_file(text: str, name: str) -> Model:
         raise InputError(f"{name} is empty")
     opening = _OPENING.match(text)
     try:
+        if not text.isascii() and (half := _HALF_CHARACTER.search(text)):
+            raise error_at(text, half.start(), f"{half[0]!a} is not a character")
         return _parser(opening.lastgroup if opening else _SUFFIXES.get(_suffix(name)))(text)
     except NotationError as error:
         error.origin = name

@@ -14,8 +14,10 @@ _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0
 
 def affirmative(states: tuple[str, ...]) -> str | None:
     """Of states such as `{yes, no}` or `{True, False}`, the one that a bare name stands for."""
+    if len(states) != 2:
+        return None
     by_truth = {_TRUTHS.get(state.lower()): state for state in states}
-    return by_truth[True] if len(states) == 2 and by_truth.keys() == {True, False} else None
+    return by_truth[True] if by_truth.keys() == {True, False} else None
 
 
 class EventParser(Cursor):
@@ -29,6 +31,10 @@ class EventParser(Cursor):
     known: Collection[str] | None = None
 
     def variable(self) -> str:
+        if (self.token, self.peek()) == ("do", "("):
+            raise self.error(
+                "do(...) goes after the bar, as in P(y | do(not x)), or write y[not x]"
+            )
         name = self.name()
         if self.known is not None and name not in self.known:
             problem = f"the model has no variable {quote(name)}{suggest(name, self.known)}"

@@ -46,6 +46,8 @@ def parse_query(text: str, model: Model) -> Query:
     parser.categories, parser.continuous = model.categories, model.continuous
     parser.known = model.graph.parents
     query = parser.query()
+    if parser.token in ("+", "*", "/"):
+        raise parser.error("quantities can only be subtracted or compared; ask for each in turn")
     parser.finish()
     try:
         model.check(query)

@@ -10,6 +10,7 @@ from typing import Literal
 
 from butfor.errors import InputError, LimitError, ModelError, NotationError
 from butfor.model.checks import UsageError
+from butfor.model.events import searchable
 from butfor.model.expressions import Expression
 from butfor.model.graph import CycleError
 from butfor.model.mechanisms import continuous_variables, inputs
@@ -90,7 +91,7 @@ def _parse_lines(lines: list[str]) -> list[Sequence[Statement]]:
             parser = StatementParser(line, index + 1)
             if parser.peek() == "in":
                 declared = parser.declaration()
-                categories.setdefault(declared.variable, declared.states)
+                categories.setdefault(declared.variable, searchable(declared.states))
                 by_line[index] = (declared,)
             elif parser.is_about_values():
                 about_values.append(index)
@@ -196,6 +197,12 @@ class StatementParser(ExpressionParser):
                 self.advance()
                 self.advance()
                 links.append(Edge(effect=left, cause=(left := self.name())))
+            elif self.token == ",":
+                raise self.error("an arrow joins two names; give each edge a line of its own")
+            elif self.token == "~":
+                raise self.error("noise is written `x = normal(0, 1)`, and a chance `P(x) = 0.3`")
+            elif self.token == "-" and self.peek() in ("->", "-"):
+                raise self.error("an edge is written `a -> b`, and a hidden common cause `a <-> b`")
             elif links:
                 return links
             elif self.token == END:
@@ -210,6 +217,8 @@ class StatementParser(ExpressionParser):
                 raise self.unexpected("'->', '<->', '=' or 'in'")
 
     def _stated(self) -> Stated:
+        if self.token in ("do", "observe"):
+            raise self.error("what is done or observed goes in the query, as in P(y | do(x), z)")
         if self.token != "P":
             raise self.error(f"only P(...) can be stated, not {self.token}(...)")
         probability = self.probability()
@@ -219,7 +228,10 @@ class StatementParser(ExpressionParser):
                 self.advance()
             case _:
                 raise self.unexpected("'=', '<=' or '>=' and a number")
-        return Stated(probability, self._stated_number(), relation)
+        number = self._stated_number()
+        if self.token in ("+", "-", "*", "/"):
+            raise self.error("a probability is one number, with no arithmetic; state it as given")
+        return Stated(probability, number, relation)
 
     def _stated_number(self) -> Number:
         start = self.index
