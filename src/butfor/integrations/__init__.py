@@ -1,0 +1,1 @@
+"""butfor inside other tools. Each module imports the tool that it serves."""

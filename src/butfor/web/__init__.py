@@ -1,0 +1,1 @@
+"""The page of `butfor serve`. Its routes serve that page alone, and may change with it."""
