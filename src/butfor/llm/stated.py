@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from string import ascii_uppercase
 from typing import Any
@@ -40,6 +40,8 @@ class StatedAnswer:
     """Counted from 0, in order."""
     texts: tuple[str, ...] = ()
     """Free text. A gold may have several, of which any is right."""
+    percent: bool = field(default=False, compare=False)
+    """Whether the numbers were written as percentages, and so have been divided by 100."""
 
     @classmethod
     def verdict(cls, yes: bool) -> StatedAnswer:
@@ -82,7 +84,8 @@ class StatedAnswer:
         return self.written()
 
     def to_row(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if value not in (None, ())}
+        parts = {name: getattr(self, name) for name in ("kind", "low", "high", "options", "texts")}
+        return {name: value for name, value in parts.items() if value not in (None, ())}
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> StatedAnswer:

@@ -61,6 +61,11 @@ class Problem:
     def text(self) -> str:
         return "\n\n".join(filter(None, (self.story, self.instruction)))
 
+    @property
+    def allows_doubt(self) -> bool:
+        """Whether the instruction offers a range or "undetermined" as an answer."""
+        return any(word in self.instruction.lower() for word in ("undetermined", "range"))
+
     def find_answer(self, reply: str) -> StatedAnswer | None:
         """The last answer that a reply states."""
         from butfor.llm.finding import find_answer

@@ -1,0 +1,159 @@
+"""Score llms and methods on a causal benchmark."""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from butfor.cli.config import apply_config
+from butfor.cli.llm_flags import (
+    add_llm_flags,
+    add_method_flags,
+    chosen_limits,
+    chosen_llms,
+    chosen_options,
+)
+from butfor.cli.output import ExitStatus
+from butfor.errors import InputError
+from butfor.report.text import printable
+
+if TYPE_CHECKING:
+    from butfor.evaluate.question import Question
+    from butfor.evaluate.runner import Summary
+    from butfor.evaluate.settings import Settings
+    from butfor.methods.base import Method
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("data", metavar="DATA", help="a file of questions, or the name of a public set")
+    add("-o", "--out", metavar="DIR", help="the run's folder; the same command resumes it")
+    add(
+        "--method",
+        action="append",
+        metavar="NAME,...",
+        help="default: direct, or with no llm, builtin",
+    )
+    add("--limit", type=int, metavar="N", help="only the first N questions")
+    add("--shuffle", action="store_true", help="take the families in random order, for --limit")
+    add("--seed", type=int, default=0, metavar="S", help="for --shuffle and --shots")
+    add("--repeats", type=int, default=1, metavar="R", help="ask each question R times")
+    add("--shots", type=int, default=0, metavar="K", help="show K solved examples first")
+    add("--examples", metavar="DATA", help="draw the shots from these, not from DATA")
+    add("--json", action="store_true", help="print the report's tables as JSON")
+    add_llm_flags(parser, several=True)
+    add_method_flags(parser)
+
+    add = parser.add_argument_group("scoring").add_argument
+    add(
+        "--gold", choices=("stated", "clean"), help="what the text supports (default), or the clean"
+    )
+    add("--tolerance", type=float, metavar="0.01", help="how far a right number may be from gold")
+
+
+def run(options: Namespace) -> ExitStatus:
+    from butfor.evaluate.runner import evaluate
+
+    apply_config(options)
+    if not options.out:
+        raise InputError("a run needs a folder: give --out DIR")
+    llms, limits = chosen_llms(options), chosen_limits(options)
+    methods = _methods(options.method or ["direct" if llms else "builtin"])
+    if llms and not any(method.needs_llm for method in methods):
+        _tell(["none of the methods asks an llm, so --llm has no effect"])
+    questions, settings = _questions_and_settings(options)
+    try:
+        summary = evaluate(questions, options.out, llms, methods, settings, limits)
+    except KeyboardInterrupt:
+        _tell(["stopped; the replies so far are kept, and the same command goes on from them"])
+        raise
+    if limits.dry_run:
+        _show_dry_run(summary, options.json)
+    else:
+        _show(summary, options.json)
+    _tell(summary.warnings)
+    if summary.unfinished:
+        _tell(f"unfinished: {reason}" for reason in summary.unfinished)
+        _tell(["the replies so far are kept, and the same command goes on from them"])
+    return ExitStatus.UNFINISHED if summary.unfinished else ExitStatus.ANSWERED
+
+
+def _methods(lists: Iterable[str]) -> list[Method]:
+    from butfor.methods.registry import find_method
+
+    found = (find_method(name) for each in lists for name in each.split(",") if name.strip())
+    return list({method.name: method for method in found}.values())
+
+
+def _questions_and_settings(options: Namespace) -> tuple[list[Question], Settings]:
+    from butfor.evaluate.datasets import load
+    from butfor.evaluate.scoring import Tolerance
+    from butfor.evaluate.settings import Settings
+    from butfor.evaluate.shots import shuffled_families
+    from butfor.llm.settings import check_range
+
+    check_range("--limit", options.limit, 1)
+    if options.examples and not options.shots:
+        raise InputError("--examples needs --shots K, to say how many are shown")
+    if Path(options.data).resolve().parent == Path(options.out).resolve():
+        _refuse_own_file(Path(options.data))
+    data = load(options.data)
+    _tell(data.warnings())
+    # From all the questions, so that a higher --limit keeps the prompts and so the replies.
+    examples = load(options.examples).questions if options.examples else data.questions
+    settings = Settings(
+        data=options.data,
+        options=chosen_options(options),
+        gold=options.gold or "stated",
+        repeats=options.repeats,
+        shots=options.shots,
+        examples=examples if options.shots else (),
+        tolerance=Tolerance() if options.tolerance is None else Tolerance(options.tolerance, 0),
+        seed=options.seed,
+        faults=[str(fault) for fault in data.faults],
+    )
+    questions = list(data.questions)
+    if options.shuffle:
+        questions = shuffled_families(questions, options.seed)
+    return questions[: options.limit], settings
+
+
+def _refuse_own_file(data: Path) -> None:
+    from butfor.evaluate.run import FILES
+
+    if data.name in FILES:
+        raise InputError(f"the run would replace {data}; choose another folder")
+
+
+def _show_dry_run(summary: Summary, as_json: bool) -> None:
+    if as_json:
+        counts = {"calls": summary.needed, "most_calls": summary.most_needed}
+        print(json.dumps(counts | {"stored": summary.reused}))
+        return
+    count = f"{summary.needed:,} calls would be made"
+    if summary.most_needed > summary.needed:
+        count += f" first, and at most {summary.most_needed:,} in all"
+    print(f"{count}; {summary.reused:,} replies are stored already.")
+
+
+def _show(summary: Summary, as_json: bool) -> None:
+    from butfor.report.run import write_report
+
+    report = write_report([summary.run.folder]) if summary.rows else None
+    if as_json:
+        state = {"finished": not summary.unfinished, "calls": summary.calls}
+        print(json.dumps((report.fields() if report else {}) | state))
+    elif report:
+        print(report.terminal())
+    if summary.calls or summary.reused:
+        print(f"{summary.calls:,} new replies, {summary.reused:,} from the store", file=sys.stderr)
+
+
+def _tell(lines: Iterable[str]) -> None:
+    sys.stdout.flush()
+    for line in lines:
+        print(f"butfor: {printable(line)}", file=sys.stderr)

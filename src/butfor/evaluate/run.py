@@ -1,0 +1,138 @@
+"""A run's folder: what is written there, and how it is read back."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from butfor.errors import InputError
+from butfor.evaluate.question import Question
+from butfor.files import PathLike, read_lines, read_text, replacing, write_file
+from butfor.llm.messages import Ending, Exchange, Reply, Request
+from butfor.llm.store import read_exchanges
+
+FORMAT = 1
+FILES = ("settings.json", "questions.jsonl", "results.jsonl", "transcripts.jsonl", "report.html")
+
+RowKey: TypeAlias = tuple[str, str, str, int]
+"""Item, llm, method and repeat."""
+_ROW_KEY = ("item", "llm", "method", "repeat")
+_ENCODER = json.JSONEncoder(default=str)
+
+
+@dataclass(frozen=True)
+class Record:
+    """A row of results and its row of transcripts."""
+
+    result: dict[str, Any]
+    transcript: dict[str, Any]
+
+    @classmethod
+    def of(
+        cls, result: dict[str, Any], steps: Mapping[str, Any], exchanges: Sequence[Exchange]
+    ) -> Record:
+        calls: list[dict[str, Any]] = []
+        for each in exchanges:
+            calls.append({"step": each.request.step, "key": each.key})
+            if each.reply.ending is Ending.FAILED:  # The store may not have it.
+                calls[-1] |= {"messages": each.request.messages, "reason": each.reply.reason}
+        key = {name: result[name] for name in _ROW_KEY}
+        return cls(result, {"format": FORMAT, **key, "steps": dict(steps), "calls": calls})
+
+
+@dataclass(frozen=True)
+class Transcript:
+    steps: Mapping[str, Any]
+    exchanges: Sequence[Exchange]
+
+
+class Run:
+    def __init__(self, folder: PathLike) -> None:
+        self.folder = Path(folder)
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        path = self.folder / "settings.json"
+        if not path.is_file():
+            raise InputError(f"{self.folder} is not a run: it has no settings.json")
+        settings = _checked(read_text(path), str(path))
+        if "butfor" not in settings:
+            raise InputError(f"{path} is not the settings of a run")
+        return settings
+
+    def results(self) -> list[dict[str, Any]]:
+        return list(self._rows("results.jsonl"))
+
+    def questions(self) -> dict[str, Question]:
+        try:
+            return {row["id"]: Question.from_row(row) for row in self._rows("questions.jsonl")}
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(f"{self.folder / 'questions.jsonl'} is damaged: {error!r}") from None
+
+    def transcripts(self, wanted: Collection[RowKey] | None = None) -> dict[RowKey, Transcript]:
+        rows = {}
+        for row in self._rows("transcripts.jsonl"):
+            key = row["item"], row["llm"], row["method"], row["repeat"]
+            if wanted is None or key in wanted:
+                rows[key] = row
+        keys = {call["key"] for row in rows.values() for call in row["calls"]}
+        stored = {each.key: each for each in read_exchanges(self.folder, keys)}
+        return {
+            key: Transcript(row["steps"], [_exchange(call, stored) for call in row["calls"]])
+            for key, row in rows.items()
+        }
+
+    def check_free(self) -> None:
+        """Refuse a folder in which a run would replace someone else's files."""
+        taken = [name for name in (*FILES, "replies.jsonl") if (self.folder / name).exists()]
+        if "settings.json" in taken:
+            _ = self.settings
+        elif taken and next(read_exchanges(self.folder), None) is None:
+            raise InputError(
+                f"{self.folder} is not a run, and its {taken[0]} would be replaced; "
+                "choose another folder"
+            )
+
+    def write_settings(self, settings: Mapping[str, Any]) -> None:
+        self.settings = {"format": FORMAT, **settings}
+        write_file(self.folder / "settings.json", json.dumps(self.settings, indent=2) + "\n")
+
+    def write(self, questions: Iterable[Question], records: Sequence[Record]) -> None:
+        self._write_rows("questions.jsonl", ({"format": FORMAT} | q.to_row() for q in questions))
+        self._write_rows("transcripts.jsonl", (record.transcript for record in records))
+        self._write_rows("results.jsonl", (record.result for record in records))
+
+    def _rows(self, name: str) -> Iterator[dict[str, Any]]:
+        path = self.folder / name
+        if not path.exists() and not self.settings.get("finished"):
+            raise InputError(f"the run in {self.folder} has no results yet; run its command again")
+        for number, line in enumerate(read_lines(path), 1):
+            if line.strip():
+                yield _checked(line, f"{path}, line {number}")
+
+    def _write_rows(self, name: str, rows: Iterable[Mapping[str, Any]]) -> None:
+        with replacing(self.folder / name) as write:
+            for row in rows:
+                write(f"{_ENCODER.encode(row)}\n".encode())
+
+
+def _checked(text: str, place: str) -> dict[str, Any]:
+    try:
+        row: dict[str, Any] = json.loads(text)
+        version = row["format"]
+    except (ValueError, RecursionError, KeyError, TypeError):
+        raise InputError(f"{place}: this is damaged, or is not part of a run") from None
+    if version != FORMAT:
+        raise InputError(f"{place}: the format is {version!r}; this butfor reads {FORMAT}")
+    return row
+
+
+def _exchange(call: Mapping[str, Any], stored: Mapping[str, Exchange]) -> Exchange:
+    if "reason" not in call and (exchange := stored.get(call["key"])):
+        return replace(exchange, request=replace(exchange.request, step=call["step"]))
+    reply = Reply(ending=Ending.FAILED, reason=call.get("reason", "the store has lost this reply"))
+    return Exchange(Request(call.get("messages", ()), call["step"]), reply, call["key"])

@@ -1,0 +1,167 @@
+"""Runs every method with every llm on the questions, and keeps it all in a folder."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import butfor
+from butfor.errors import InputError
+from butfor.evaluate.question import Question
+from butfor.evaluate.run import Run
+from butfor.evaluate.settings import Settings
+from butfor.evaluate.work import Performed, Work, perform
+from butfor.files import PathLike
+from butfor.llm.backend import Llm
+from butfor.llm.settings import Limits
+from butfor.llm.store import ReplyStore, folder_lock
+from butfor.methods.base import Method
+from butfor.model.suggestions import quote
+
+Execute: TypeAlias = Callable[[Work, ReplyStore, Limits], Performed]
+
+_CONDITIONS = ("data", "llms", "methods", "options", "gold", "repeats", "shots", "questions")
+_WORRYING_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Summary:
+    run: Run
+    rows: int
+    calls: int
+    reused: int
+    needed: int
+    most_needed: int
+    """For a dry run, the most calls that finishing can take."""
+    unfinished: Sequence[str]
+    warnings: Sequence[str]
+
+
+def evaluate(
+    questions: Sequence[Question],
+    folder: PathLike,
+    llms: Sequence[Llm],
+    methods: Sequence[Method],
+    settings: Settings | None = None,
+    limits: Limits | None = None,
+    execute: Execute | None = None,
+) -> Summary:
+    """Finish the run, or take it as far as it can go. A dry run writes nothing."""
+    settings, limits, run = settings or Settings(), limits or Limits(), Run(folder)
+    _check(questions, llms, methods)
+    described = {
+        "butfor": butfor.__version__,
+        "llms": [llm.describe() for llm in llms],
+        "methods": [method.name for method in methods],
+        "questions": len(questions),
+        **settings.describe(),
+    }
+    if settings.shots and not settings.examples:
+        settings = replace(settings, examples=questions)
+    for method in methods:
+        if method.prepare:
+            method.prepare(settings.options)
+    works = list(_works(questions, llms, methods, settings))
+    run.check_free()
+    if limits.dry_run:
+        return _dry_run(run, works, limits)
+    with folder_lock(folder), ReplyStore(folder) as store:
+        earlier = run.settings if (run.folder / "results.jsonl").exists() else None
+        if earlier is None:
+            run.write_settings(described | {"finished": False, "unfinished": [], "warnings": []})
+        done = Performed.join(_perform_all(works, store, limits, execute or perform))
+        warnings = [*done.warnings, *_advice(done, settings, llms)]
+        # An attempt that came to nothing leaves the results of an earlier one as they are.
+        if done.records or earlier is None:
+            state = {"finished": not done.unfinished, "unfinished": done.unfinished}
+            run.write(questions, done.records)
+            run.write_settings(described | state | {"warnings": warnings.copy()})
+            warnings += _changes(earlier, described)
+    counts = len(done.records), done.calls, done.reused, done.needed, done.needed
+    return Summary(run, *counts, done.unfinished, warnings)
+
+
+def _check(questions: Sequence[Question], llms: Sequence[Llm], methods: Sequence[Method]) -> None:
+    if not questions or not methods:
+        raise InputError(f"there are no {'methods' if questions else 'questions'} to run")
+    if not llms and (wanting := [method.name for method in methods if method.needs_llm]):
+        raise InputError(f"the method {wanting[0]} needs an llm: give --llm")
+    for kind, names in (
+        ("questions have the id", (question.id for question in questions)),
+        ("llms have the name", (llm.name for llm in llms)),
+        ("methods have the name", (method.name for method in methods)),
+    ):
+        if repeated := [name for name, count in Counter(names).items() if count > 1]:
+            raise InputError(f"two {kind} {quote(repeated[0])}")
+
+
+def _works(
+    questions: Sequence[Question],
+    llms: Sequence[Llm],
+    methods: Sequence[Method],
+    settings: Settings,
+) -> Iterator[Work]:
+    for llm in llms:
+        for method in (method for method in methods if method.needs_llm):
+            for repeat in range(settings.repeats):
+                yield Work(llm, method, questions, settings, repeat)
+    for method in (method for method in methods if not method.needs_llm):
+        yield Work(None, method, questions, settings)
+
+
+def _perform_all(
+    works: Sequence[Work], store: ReplyStore, limits: Limits, execute: Execute
+) -> Iterator[Performed]:
+    """An llm at a time, so that only one holds memory."""
+    for llm in dict.fromkeys(work.llm for work in works):
+        own = [work for work in works if work.llm is llm]
+        if llm is None:
+            yield from (execute(work, store, limits) for work in own)
+            continue
+        parts: list[Performed] = []
+        with closing(llm):
+            for work in own:
+                halted = any(part.halted for part in parts)
+                # After a halt, the rest is still scored as far as the store allows.
+                parts.append(
+                    execute(work, store, replace(limits, dry_run=halted or limits.dry_run))
+                )
+                if halted:
+                    parts[-1].unfinished = []
+        whole = Performed.join(parts)
+        # Each part's note takes in those before it, as a batch's count of requests does.
+        whole.unfinished = whole.unfinished[-1:]
+        yield whole
+
+
+def _dry_run(run: Run, works: Iterable[Work], limits: Limits) -> Summary:
+    store, parts, most = ReplyStore(run.folder), [], 0
+    for work in (work for work in works if work.llm):
+        parts.append(part := perform(work, store, limits))
+        bound = work.method.calls(work.settings.options)
+        waiting = len(work.questions) - len(part.records)
+        most += part.needed if bound == 1 else waiting * bound
+    done = Performed.join(parts)
+    return Summary(run, 0, 0, done.reused, done.needed, most, (), done.warnings)
+
+
+def _advice(done: Performed, settings: Settings, llms: Sequence[Llm]) -> Iterator[str]:
+    rows = [record.result for record in done.records]
+    cut_off = sum(row["outcome"] == "cut_off" for row in rows)
+    if cut_off > _WORRYING_SHARE * len(rows):
+        yield f"{cut_off:,} of {len(rows):,} answers were cut off; raise --max-tokens"
+    if failed := [row["reason"] for row in rows if row["outcome"] == "failed"]:
+        yield f"{len(failed):,} of {len(rows):,} rows failed, as with: {failed[0]}"
+    if settings.repeats > 1 and any(llm.settings.temperature == 0 for llm in llms):
+        yield "repeats at temperature 0 differ little or not at all; give --temperature"
+
+
+def _changes(earlier: dict[str, Any] | None, now: dict[str, Any]) -> Iterator[str]:
+    if earlier and (changed := [name for name in _CONDITIONS if earlier.get(name) != now[name]]):
+        yield (
+            f"the folder's results were for other settings ({', '.join(changed)}) and have been "
+            "replaced; its replies are kept, so the earlier command restores them at no cost"
+        )

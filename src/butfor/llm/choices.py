@@ -1,0 +1,84 @@
+"""The options that a piece of a reply names, by label or by text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+_SEPARATOR = r"(?:[,;&/+ \n]|\band\b|\bor\b)+"
+_NEGATED = re.compile(
+    r"\b(?:not|neither|nor|wrong|incorrect|unlikely|less|least|ruled? out|eliminat\w+|cannot)\b|n't",
+    re.IGNORECASE,
+)
+
+
+class Choices:
+    def __init__(self, options: Sequence[str], labels: Sequence[str]) -> None:
+        self._texts = [_words(option) for option in options]
+        self._labels = {label.casefold(): index for index, label in enumerate(labels)}
+        if not any(each.isdecimal() for each in (*labels, *self._texts)):
+            self._labels |= {str(index + 1): index for index in range(len(labels))}
+        names = "|".join(map(re.escape, sorted(self._labels, key=len, reverse=True))) or "(?!)"
+        label = rf"(?:{names})(?!\w|[.,]\d|%|'[a-z])"
+        one = rf"(?:(?:options?|choices?|letters?|both) )*[(\[\"'#]*{label}[)\]\"']*"
+        self._label = re.compile(rf"(?<!\w){label}", re.IGNORECASE)
+        self._list = re.compile(rf"[^\w(]*({one}(?:{_SEPARATOR}{one})*)", re.IGNORECASE)
+        self._cited = re.compile(
+            rf"(?<![\w)])\((?-i:(?![\d]))({label})\)|\b(?:option|choice) \(?({label})"
+            rf"|(?:\bis|\bbe|\bwith|\bso|\bthus|\btherefore|\bhence|\bsay|:),? (?-i:(?=[A-Z]))({label})"
+            r"(?=[.,;:!)]|$| because| since)",
+            re.IGNORECASE,
+        )
+
+    def leading(self, text: str, several: bool) -> list[int] | None:
+        """The options that a text begins by naming. `None` is "A or B", which picks neither."""
+        if exact := [index for index, each in enumerate(self._texts) if each == _words(text)]:
+            return exact[:1]
+        if several and re.fullmatch("[A-Z]{2,8}", letters := text.strip(" .")):
+            text = ",".join(letters)
+        listed = self._list.match(text)
+        if not listed:
+            return []
+        labels, rest = self._label.findall(listed[1]), text[listed.end() :]
+        if re.match(r" [a-z]", rest, re.IGNORECASE) and listed[1][-1].isalnum():
+            # "A rise in price" and "B, a rise in price" hold the article, not the label.
+            last, goes_on = labels[-1], re.match(r" (?:is|are|because|since|as|seems)\b", rest)
+            if last.islower() or (not goes_on and (last in "AI" or last.isdecimal())):
+                labels = labels if listed[1].lower().startswith(("op", "ch")) else labels[:-1]
+        indices = list(dict.fromkeys(self._labels[label.casefold()] for label in labels))
+        if len(indices) > 1 and re.search(r"\bor\b|/", listed[1]):
+            return None
+        if several and indices:
+            indices += self.cited(re.split(r"\b(?:because|since|but|not)\b|\. ", rest)[0])
+        return indices
+
+    def cited(self, text: str) -> list[int]:
+        """The options named anywhere in a text."""
+        labels = (next(filter(None, match.groups())) for match in self._cited.finditer(text))
+        named = [self._labels[label.casefold()] for label in labels]
+        return list(dict.fromkeys(named or self._quoted(text)[0]))
+
+    def endorsed(self, sentence: str) -> list[int]:
+        """The options named in those clauses that deny nothing."""
+        clauses = re.split(r"(?=, not\b)|\b(?:but|so|while|whereas|because|since)\b|;", sentence)
+        if len(whole := self.cited(sentence)) == 1 and not self.denies(sentence):
+            return whole
+        kept = (self.cited(clause) for clause in clauses if not self.denies(clause))
+        return list(dict.fromkeys(index for indices in kept for index in indices))
+
+    def denies(self, text: str) -> bool:
+        return bool(_NEGATED.search(self._quoted(text)[1].replace("n t ", "n't ")))
+
+    def _quoted(self, text: str) -> tuple[list[int], str]:
+        """The options whose words occur, and the other words. One option may contain another."""
+        rest, found = f" {_words(text)} ", []
+        for index in sorted(range(len(self._texts)), key=lambda i: -len(self._texts[i])):
+            words = re.sub("^(?:the|an?) ", "", self._texts[index])
+            if words and f" {words} " in rest:
+                found.append(index)
+                rest = rest.replace(f" {words} ", " | ")
+        return found, rest
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"-?\d+(?:\.\d+)?|\w+", text.casefold()))

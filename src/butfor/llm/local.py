@@ -1,0 +1,191 @@
+"""`hf:NAME_OR_FOLDER`: an llm that transformers runs on this machine."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import sys
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from butfor.errors import InputError
+from butfor.llm.backend import Halt, Llm
+from butfor.llm.messages import Ending, Message, Reply, Request, user
+from butfor.llm.reasoning import reply_from_text
+from butfor.llm.settings import LlmSettings
+
+DEFAULT_BATCH = 8
+
+
+def load_pretrained(name: str) -> tuple[Any, Any]:
+    """The network, on a GPU if there is one, and its tokenizer. A LoRA adapter is merged in."""
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise InputError("a local llm needs more packages: pip install 'butfor[local]'")
+    folder = Path(name).expanduser()
+    if name.startswith((".", "/", "~")) and not folder.is_dir():
+        raise InputError(f"there is no folder {name}")
+
+    import torch
+    import transformers
+
+    if not sys.stderr.isatty():
+        transformers.utils.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    accelerator = "mps" if torch.backends.mps.is_available() else "cpu"
+    device = "cuda" if torch.cuda.is_available() else accelerator
+    try:
+        # Most processors are far slower in half precision.
+        dtype = torch.float32 if device == "cpu" else "auto"
+        network, tokenizer = _load(str(folder) if folder.is_dir() else name, dtype)
+    except Exception as error:  # The hub, safetensors and tokenizers each have their own kinds.
+        reason = str(error).strip().split("\n")[0]
+        raise InputError(f"cannot load hf:{name}: {reason}") from None
+    if tokenizer.pad_token is None:
+        tokenizer.pad_token = tokenizer.eos_token
+    return network.to(device).eval(), tokenizer
+
+
+def _load(name: str, dtype: Any) -> tuple[Any, Any]:
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    adapter = Path(name, "adapter_config.json")
+    if not adapter.is_file():
+        network = AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
+        return network, AutoTokenizer.from_pretrained(name)
+
+    from peft import PeftModel
+
+    base, tokenizer = _load(json.loads(adapter.read_bytes())["base_model_name_or_path"], dtype)
+    if Path(name, "tokenizer_config.json").is_file():
+        tokenizer = AutoTokenizer.from_pretrained(name)
+    return PeftModel.from_pretrained(base, name).merge_and_unload(), tokenizer
+
+
+class LocalLlm(Llm):
+    default_max_tokens = 512
+
+    def __init__(self, settings: LlmSettings) -> None:
+        super().__init__(settings)
+        self.width = settings.concurrency or DEFAULT_BATCH
+        self._network: Any = None
+        self._tokenizer: Any = None
+
+    @cached_property
+    def source(self) -> Mapping[str, Any]:
+        """A folder that is trained again is another llm."""
+        folder = Path(self.settings.parts()[1]).expanduser()
+        if not folder.is_dir():
+            return {"spec": self.settings.spec}
+        files = [(each.name, each.stat()) for each in sorted(folder.iterdir()) if each.is_file()]
+        stamps = [(name, stat.st_size, stat.st_mtime_ns) for name, stat in files]
+        digest = hashlib.sha256(json.dumps(stamps).encode()).hexdigest()[:16]
+        return {"spec": self.settings.spec, "files": digest}
+
+    def open(self) -> None:
+        if self._network is None:
+            self._network, self._tokenizer = load_pretrained(self.settings.parts()[1])
+
+    def close(self) -> None:
+        self._network = self._tokenizer = None
+
+    def complete(self, requests: Sequence[Request]) -> list[Reply]:
+        self.open()
+        prompts = [self._encode(request.messages) for request in requests]
+        config = self._network.config.get_text_config()
+        context = getattr(config, "max_position_embeddings", None) or sys.maxsize
+        replies: dict[int, Reply] = {}
+        groups: dict[tuple[float, int, bool], list[int]] = {}
+        for index, (request, prompt) in enumerate(zip(requests, prompts, strict=True)):
+            fields = self.fields(request)
+            if (room := min(fields["max_tokens"], context - len(prompt))) > 0:
+                manner = fields.get("temperature", 1.0), room, "logprobs" in fields
+                groups.setdefault(manner, []).append(index)
+            else:
+                reason = f"the prompt has {len(prompt):,} tokens, and the context {context:,}"
+                replies[index] = Reply(ending=Ending.FAILED, reason=reason)
+        for manner, indices in groups.items():
+            written = self._generate_within_memory([prompts[i] for i in indices], manner)
+            replies.update(zip(indices, written, strict=True))
+        return [replies[index] for index in range(len(requests))]
+
+    def _encode(self, messages: Sequence[Message]) -> list[int]:
+        from jinja2 import TemplateError
+
+        tokenizer = self._tokenizer
+        if not tokenizer.chat_template:
+            return list(tokenizer(Request(messages).text + "\n")["input_ids"])
+        options = dict(self.settings.extra.get("chat_template_kwargs", {}))
+        options |= {"tokenize": False, "add_generation_prompt": True}
+        try:
+            text = tokenizer.apply_chat_template(list(messages), **options)
+        except TemplateError as error:
+            if messages[0]["role"] != "system":
+                raise Halt(f"the chat template rejects the prompt: {error}") from None
+            # Some templates have no system role.
+            return self._encode([user(Request(messages[:2]).text), *messages[2:]])
+        # The template has put in the first token already.
+        return list(tokenizer(text, add_special_tokens=False)["input_ids"])
+
+    def _generate_within_memory(
+        self, prompts: list[list[int]], manner: tuple[float, int, bool]
+    ) -> list[Reply]:
+        import torch
+
+        try:
+            return self._generate(prompts, *manner)
+        except torch.cuda.OutOfMemoryError:
+            if len(prompts) == 1:
+                raise Halt("the GPU has too little memory for one prompt") from None
+        halves = prompts[: len(prompts) // 2], prompts[len(prompts) // 2 :]
+        return [reply for half in halves for reply in self._generate_within_memory(half, manner)]
+
+    def _generate(
+        self, prompts: list[list[int]], temperature: float, limit: int, logprobs: bool
+    ) -> list[Reply]:
+        import torch
+
+        network, tokenizer = self._network, self._tokenizer
+        longest, pad = max(map(len, prompts)), tokenizer.pad_token_id
+        tokens = [[pad] * (longest - len(prompt)) + prompt for prompt in prompts]
+        mask = [[0] * (longest - len(prompt)) + [1] * len(prompt) for prompt in prompts]
+        own_ends = network.generation_config.eos_token_id
+        ends = {tokenizer.eos_token_id, *(own_ends if isinstance(own_ends, list) else [own_ends])}
+        # Everything is set, or the llm's own generation_config.json would decide.
+        sampling = {"do_sample": False, "temperature": None, "top_p": None, "top_k": None}
+        if temperature:
+            sampling = {"do_sample": True, "temperature": temperature, "top_p": 1.0, "top_k": 0}
+        extra = self.settings.extra.keys() & {"top_p", "top_k", "min_p", "repetition_penalty"}
+        sampling |= {"repetition_penalty": 1.0} | {key: self.settings.extra[key] for key in extra}
+        with torch.inference_mode():
+            output = network.generate(
+                input_ids=torch.tensor(tokens, device=network.device),
+                attention_mask=torch.tensor(mask, device=network.device),
+                max_new_tokens=limit,
+                pad_token_id=pad,
+                eos_token_id=sorted(ends - {None}),
+                output_logits=logprobs,
+                return_dict_in_generate=True,
+                **sampling,
+            )
+        replies = []
+        for row, written in enumerate(output.sequences[:, longest:].tolist()):
+            end = next((place for place, token in enumerate(written) if token in ends), None)
+            said = written[:end]
+            scored = None
+            if logprobs:
+                scored = [
+                    (tokenizer.decode([token]), logits[row].float().log_softmax(-1)[token].item())
+                    for token, logits in zip(said, output.logits, strict=False)
+                ]
+            reply = Reply(
+                ending=Ending.CUT_OFF if end is None else Ending.COMPLETE,
+                reason="the reply reached the token limit" if end is None else "",
+                prompt_tokens=len(prompts[row]),
+                completion_tokens=len(said) + (end is not None),
+                logprobs=scored,
+            )
+            # Special tokens are kept, since for some llms they mark the reasoning.
+            replies.append(reply_from_text(tokenizer.decode(said), reply))
+        return replies
