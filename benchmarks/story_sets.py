@@ -1,6 +1,5 @@
 """The story sets that the reader is scored on, each as plain text and a way to judge an answer."""
 
-import csv
 import hashlib
 import json
 from collections.abc import Callable, Iterator
@@ -9,6 +8,8 @@ from pathlib import Path
 
 import butfor
 from benchmarks.public_data import REPOSITORY, public_data
+from butfor.evaluate import datasets
+from butfor.evaluate.question import Question
 
 
 @dataclass(frozen=True)
@@ -52,49 +53,37 @@ def _lines(path: Path) -> list[dict]:
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
-def _rows(path: Path) -> list[dict]:
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+def _published(folder: str, file: str) -> Iterator[tuple[Question, str]]:
+    """Each question, and its text on one line, as the set prints it."""
+    for question in datasets.load(public_data(folder) / file).questions:
+        yield question, f"{question.context} {question.question}"
 
 
 def cladder() -> Iterator[Story]:
     """A third of its 28 stories, chosen by hash, is held out of all tuning."""
-    folder = public_data("cladder")
-    files = {
-        f"test-generate-{name}": "test-model-meta"
-        for name in ("easy", "hard", "anti", "non", "det")
-    } | {"cladder-v1-q-balanced": "cladder-v1-meta-models"}
-    found = []
-    for questions, models in files.items():
-        listed = json.loads((folder / f"{models}.json").read_bytes())
-        backgrounds = {model["model_id"]: model["background"] for model in listed}
-        for row in json.loads((folder / f"{questions}.json").read_bytes()):
-            meta = row["meta"]
-            text = f"{backgrounds[meta['model_id']]} {row['given_info']} {row['question']}"
-            found.append((f"{questions}:{row['question_id']}", meta, text, row["answer"]))
-    for row in _rows(folder / "full_v1.5_default.csv"):
-        found.append((f"full_v1.5_default:{row['id']}", row, row["prompt"], row["label"]))
-    names = {meta["story_id"] for _, meta, _, _ in found}
+    files = [f"test-generate-{name}.json" for name in ("easy", "hard", "anti", "non", "det")]
+    files += ["cladder-v1-q-balanced.json", "full_v1.5_default.csv"]
+    found = [(Path(file).stem, *each) for file in files for each in _published("cladder", file)]
+    names = {question.family for _, question, _ in found}
     held_out = sorted(names, key=lambda name: hashlib.sha256(name.encode()).hexdigest())[::3]
-    for key, meta, text, gold in found:
-        part = "held out" if meta["story_id"] in held_out else "tuned on"
-        value = meta.get("groundtruth")
-        kind = f"{meta['query_type']} {meta['graph_id']}"
-        yield Story(key, part, kind, text, gold, value if isinstance(value, float) else None)
+    for file, question, text in found:
+        part = "held out" if question.family in held_out else "tuned on"
+        value = question.annotations.get("groundtruth")
+        published = value if isinstance(value, float) else None
+        kind = f"{question.metadata['query_type']} {question.metadata['graph_id']}"
+        yield Story(f"{file}:{question.id}", part, kind, text, str(question.gold), published)
 
 
 def blind() -> Iterator[Story]:
     for name in ("Base", "Colored"):
-        for at, row in enumerate(_rows(public_data("blind") / f"{name}_1000_examples.csv")):
-            text = row["contexts"] + row["query"]
-            yield Story(f"{name}:{at}", "tuned on", name, text, float(row["answers"]))
+        for at, (question, text) in enumerate(_published("blind", f"{name}_1000_examples.csv")):
+            yield Story(f"{name}:{at}", "tuned on", name, text, question.gold.value)
 
 
 def counterbench() -> Iterator[Story]:
-    for at, row in enumerate(_lines(public_data("counterbench") / "counterbench.jsonl")):
-        text = f"{row['given_info']} {row['question']}"
+    for at, (question, text) in enumerate(_published("counterbench", "counterbench.jsonl")):
         part = "held out" if at % 2 else "tuned on"
-        yield Story(str(row["question_id"]), part, row["type"], text, row["answer"])
+        yield Story(question.id, part, question.metadata["type"], text, str(question.gold))
 
 
 def _with_models(path: str, part: str = "tuned on") -> Callable[[], Iterator[Story]]:

@@ -105,6 +105,10 @@ class Item:
             row = json.loads(line)
         except (ValueError, RecursionError):
             raise InputError("this is not a row of JSON") from None
+        return cls.from_row(row)
+
+    @classmethod
+    def from_row(cls, row: object) -> Item:
         if not isinstance(row, dict) or "format" not in row:
             raise InputError("this is not a generated item: it has no `format`")
         if row["format"] != FORMAT:

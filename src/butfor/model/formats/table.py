@@ -29,7 +29,7 @@ _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 50
 _MOST_LISTED = 8
 _COUNT_COLUMNS = ("count", "counts", "freq", "frequency", "n")
-_TRUTHS = dict.fromkeys(("yes", "y", "true", "t", "1"), True) | dict.fromkeys(
+TRUTHS = dict.fromkeys(("yes", "y", "true", "t", "1"), True) | dict.fromkeys(
     ("no", "n", "false", "f", "0"), False
 )
 _MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", ".", "-")
@@ -56,7 +56,7 @@ def read_table(path: PathLike, model: Model) -> Table:
 def parse_table(text: str, model: Model, name: str = "the table") -> Table:
     variables = [each for each in model.variables if model.states(each)]
     variables = [each for each in variables if each not in model.latent]
-    delimiter, start, header = _find_header(text, variables, name)
+    delimiter, start, header = find_header(text, variables, name)
     try:
         columns, count_column = _match_columns(header, variables, model)
     except ValueError as error:
@@ -65,8 +65,8 @@ def parse_table(text: str, model: Model, name: str = "the table") -> Table:
 
     counts: Counter[Row] = Counter()
     lines: dict[Row, int] = {}
-    for line, cells in _records(text, delimiter, name):
-        if line <= start or cells == header or _is_comment(cells):
+    for line, cells in records(text, delimiter, name):
+        if line <= start or cells == header or is_comment(cells):
             continue
         try:
             if any(cells[len(header) :]):
@@ -95,7 +95,7 @@ def parse_table(text: str, model: Model, name: str = "the table") -> Table:
     return Table(name, tuple(columns), counts, lines, tuple(notes))
 
 
-def _records(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
+def records(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not blank, each with the line that it starts on."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     line = 1
@@ -108,23 +108,23 @@ def _records(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[s
         raise InputError(f"{name}, line {line}: {error}; is a quote left open?") from None
 
 
-def _is_comment(cells: Sequence[str]) -> bool:
+def is_comment(cells: Sequence[str]) -> bool:
     return cells[0].startswith("# ")
 
 
-def _find_header(text: str, variables: Sequence[str], name: str) -> tuple[str, int, list[str]]:
+def find_header(text: str, variables: Sequence[str], name: str) -> tuple[str, int, list[str]]:
     """The delimiter and the row with which the most variables are named."""
-    wanted = set(map(_fold, variables))
+    wanted = set(map(fold, variables))
 
     def fit(candidate: tuple[str, int, list[str]]) -> tuple[int, bool, int]:
         _, line, cells = candidate
-        return len(wanted.intersection(map(_fold, cells))), sum(map(bool, cells)) > 1, -line
+        return len(wanted.intersection(map(fold, cells))), sum(map(bool, cells)) > 1, -line
 
     candidates: list[tuple[str, int, list[str]]] = []
     for delimiter in _DELIMITERS:
         # A wrong delimiter may well make nonsense of the quotes.
         with suppress(InputError):
-            for record in islice(_records(text, delimiter, name), _HEADER_WITHIN):
+            for record in islice(records(text, delimiter, name), _HEADER_WITHIN):
                 candidates.append((delimiter, *record))
     if not candidates:
         raise InputError(f"{name} is empty, or is not a table")
@@ -143,7 +143,7 @@ def _match_columns(
             others[place] = cell
         elif columns.setdefault(variable, place) != place:
             raise ValueError(f"two columns are named {quote(variable)}")
-    counters = [place for place, cell in others.items() if _fold(cell) in _COUNT_COLUMNS]
+    counters = [place for place, cell in others.items() if fold(cell) in _COUNT_COLUMNS]
     if len(counters) > 1:
         raise ValueError(f"only one of {_some([header[place] for place in counters])} can count")
     absent = [each for each in variables if each not in columns and each not in model.mechanisms]
@@ -164,7 +164,7 @@ def _match_columns(
 def _state_reader(variable: str, model: Model) -> Callable[[str], State | None]:
     states = model.categories.get(variable, ())
     find = _finder(states)
-    truths: dict[bool | None, State] = {_TRUTHS.get(_fold(state)): state for state in states}
+    truths: dict[bool | None, State] = {TRUTHS.get(fold(state)): state for state in states}
     if not states:
         truths = {True: True, False: False}
     elif len(states) != 2 or None in truths:
@@ -174,7 +174,7 @@ def _state_reader(variable: str, model: Model) -> Callable[[str], State | None]:
     def read(cell: str) -> State | None:
         if (state := find(cell)) is not None:
             return state
-        if truths and (truth := _TRUTHS.get(_fold(cell))) in truths:
+        if truths and (truth := TRUTHS.get(fold(cell))) in truths:
             return truths[truth]
         if cell.casefold() in _MISSING:
             return None
@@ -190,13 +190,13 @@ def _state_reader(variable: str, model: Model) -> Callable[[str], State | None]:
 
 def _finder(names: Sequence[str]) -> Callable[[str], str | None]:
     """Finds a name as it is written, or else the only one that is spelled much the same."""
-    folded = Counter(map(_fold, names))
-    alike = {_fold(name): name for name in names if folded[_fold(name)] == 1}
+    folded = Counter(map(fold, names))
+    alike = {fold(name): name for name in names if folded[fold(name)] == 1}
     exact = set(names)
-    return lambda cell: cell if cell in exact else alike.get(_fold(cell))
+    return lambda cell: cell if cell in exact else alike.get(fold(cell))
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
     """Without the differences that people and spreadsheets make: case, spacing, 1.0 for 1."""
     text = unicodedata.normalize("NFKC", text).casefold()
     text = re.sub(r"^(-?\d+)(?:[.,]0{1,2}|(?:[.,]0+)?e\+0+)$", r"\1", text)

@@ -1,0 +1,31 @@
+"""The files that butfor writes: generated items, and the questions that a run keeps."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from butfor.evaluate.datasets import cells
+from butfor.evaluate.datasets.layout import Layout
+from butfor.evaluate.datasets.records import Record
+from butfor.evaluate.question import Question
+from butfor.model.item import Item
+
+_ITEM_FIELDS = frozenset({"format", *Item.__dataclass_fields__})
+
+
+def _item(record: Record) -> Question:
+    question = Question.from_item(Item.from_row(record.row))
+    if record.row.keys() <= _ITEM_FIELDS:
+        return question
+    added = cells.metadata(record.row, skip=_ITEM_FIELDS)
+    return replace(question, metadata={**question.metadata, **added})
+
+
+LAYOUTS = (
+    Layout("butfor", "format text model query answer clean generator", _item),
+    Layout(
+        "questions",
+        "id question form gold clean_gold labels",
+        lambda record: Question.from_row(record.row),
+    ),
+)
