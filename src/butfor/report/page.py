@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
@@ -40,7 +40,15 @@ class Verbatim:
     text: str
 
 
-Block: TypeAlias = Table | IntervalPlot | Heading | Notice | Verbatim | str
+@dataclass(frozen=True)
+class Folded:
+    """Blocks that a page shows at a click."""
+
+    text: str
+    blocks: Sequence[Block]
+
+
+Block: TypeAlias = Table | IntervalPlot | Heading | Notice | Verbatim | Folded | str
 """A string is a paragraph. `Markup` is trusted HTML, which only the page shows."""
 
 
@@ -57,7 +65,7 @@ def terminal_text(blocks: Iterable[Block]) -> str:
     """All but the plots, fitted to standard output."""
     width = max(40, shutil.get_terminal_size().columns) if sys.stdout.isatty() else _PIPED_WIDTH
     parts = []
-    for block in blocks:
+    for block in unfolded(blocks):
         match block:
             case Table():
                 parts.append(block.text(width))
@@ -70,6 +78,11 @@ def terminal_text(blocks: Iterable[Block]) -> str:
             case str() if not isinstance(block, Markup):
                 parts.append(wrapped(block, width))
     return "\n\n".join(parts)
+
+
+def unfolded(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield from unfolded(block.blocks) if isinstance(block, Folded) else [block]
 
 
 @cache
