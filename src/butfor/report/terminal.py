@@ -44,7 +44,7 @@ def render(
         "Statements that clash": _clash(answer, reading),
         "Warnings": map(_Line, answer.warnings),
         "Seeing against doing": _contrast(contrast),
-        "Graph": _graph(model),
+        "Graph": map(_Line, graph_lines(model)),
         "Understood" if unread else "Read from the story": _sources(reading),
         "Set aside": _set_aside(reading),
         "Assumptions": map(_Line, answer.assumptions),
@@ -145,7 +145,7 @@ def _derivation(answer: Answer) -> Iterator[_Line]:
             yield from map(_Line, step.split("\n"))
 
 
-def _graph(model: Model) -> Iterator[_Line]:
+def graph_lines(model: Model) -> list[str]:
     graph = model.graph
     lines = [" -> ".join(map(write_name, path)) for path in _paths(model)]
     lines += (f"{write_name(left)} <-> {write_name(right)}" for left, right in graph.confounded)
@@ -158,7 +158,7 @@ def _graph(model: Model) -> Iterator[_Line]:
     if len(lines) > _MOST_GRAPH_LINES or sum(map(len, lines)) > 100 * _MOST_GRAPH_LINES:
         edges = len(graph.edges) + len(graph.confounded)
         lines = [f"{len(graph.nodes):,} variables, {edges:,} edges; --graph FILE.svg draws them"]
-    return map(_Line, lines)
+    return lines
 
 
 def _paths(model: Model) -> Iterator[list[str]]:
