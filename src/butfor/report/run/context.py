@@ -1,0 +1,72 @@
+"""What a reader needs beside the figures: the cautions, the faulty items and the settings."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+
+from butfor.evaluate.run import Run
+from butfor.report.page import Block, Folded, Notice, Verbatim
+from butfor.report.run.results import Results
+from butfor.report.tables import Cell, Table
+
+_FEW_FAMILIES = 10
+_MOST_FAULTS = 500
+_MOST_REASONS = 20
+_LONGEST_REASON = 160
+
+
+def cautions(results: Results) -> Iterator[Block]:
+    for run in results.runs:
+        if not run.settings.get("finished", True):
+            reasons = " ".join(run.settings.get("unfinished") or ())
+            yield Notice(f"{run.folder} is unfinished, so its figures are partial. {reasons}")
+    is_ours = any("clean_model" in each.annotations for each in results.questions)
+    if is_ours and any(each.method.startswith("builtin") for each in results.conditions):
+        yield Notice(
+            "These items are worded by butfor's own generator, so the score of `builtin` on them "
+            "is no evidence of general reading."
+        )
+    if results.runs[0].settings.get("gold") == "clean":
+        yield Notice("The gold is the answer before noise, which a noisy text may not support.")
+    if len({len(each.by_item) for each in results.conditions}) > 1:
+        yield Notice("Not all were asked the same items: go by the paired comparisons.")
+    families = len(set(results.families.tolist()))
+    if 0 < families < min(_FEW_FAMILIES, len(results.questions)):
+        yield Notice(
+            f"The items come from only {counted(families, 'family', 'families')}, so the intervals "
+            "are wide and the tests can show little."
+        )
+
+
+def records(results: Results) -> Iterator[Block]:
+    reasons = Counter(
+        (each.name, row["outcome"].replace("_", " "), str(row["reason"])[:_LONGEST_REASON])
+        for each in results.conditions
+        for row in each.rows
+        if row.get("reason")
+    )
+    if reasons:
+        rows: list[list[Cell]] = [
+            [name, outcome, count, reason]
+            for (name, outcome, reason), count in reasons.most_common(_MOST_REASONS)
+        ]
+        title = "Commonest reasons for no answer"
+        yield Folded(title, [Table(title, ["Of", "Outcome", "Replies", "Reason"], rows, labels=2)])
+    faults = list(dict.fromkeys(f for run in results.runs for f in run.settings.get("faults", ())))
+    if faults:
+        listed = Verbatim("\n".join(faults[:_MOST_FAULTS]))
+        yield Folded(f"Faulty items in the data: {len(faults):,}", [listed])
+    for run in results.runs:
+        yield from map(Notice, run.settings.get("warnings") or ())
+        yield Folded(f"Settings of {run.folder}", [Verbatim(_settings(run))])
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or f'{one}s'}"
+
+
+def _settings(run: Run) -> str:
+    shown = {name: value for name, value in run.settings.items() if name != "faults"}
+    return json.dumps(shown, indent=2, ensure_ascii=False)
