@@ -52,7 +52,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--gold", choices=("stated", "clean"), help="what the text supports (default), or the clean"
     )
-    add("--tolerance", type=float, metavar="0.01", help="how far a right number may be from gold")
+    add("--tolerance", type=float, metavar="0.005", help="how far a right number may be from gold")
 
 
 def run(options: Namespace) -> ExitStatus:

@@ -22,7 +22,7 @@ _MOST_WORDS = 2000
 class Tolerance:
     """A number is right within `absolute` of the gold, or `relative` of it if that is more."""
 
-    absolute: float = 0.01
+    absolute: float = 0.005
     relative: float = 0.001
 
     def __post_init__(self) -> None:

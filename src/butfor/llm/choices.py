@@ -7,7 +7,11 @@ from collections.abc import Sequence
 
 _SEPARATOR = r"(?:[,;&/+ \n]|\band\b|\bor\b)+"
 _NEGATED = re.compile(
-    r"\b(?:not|neither|nor|wrong|incorrect|unlikely|less|least|ruled? out|eliminat\w+|cannot)\b|n't",
+    r"\b(?:not|neither|nor|wrong|incorrect|unlikely|less|least|ruled? out|eliminat\w+|cannot)\b"
+    r"|n t "
+)
+_CONCLUDING = re.compile(
+    r"\b(?:so|therefore|thus|hence|overall|conclu\w+|correct|best|most|highest|answer|say)\b",
     re.IGNORECASE,
 )
 
@@ -19,13 +23,14 @@ class Choices:
         if not any(each.isdecimal() for each in (*labels, *self._texts)):
             self._labels |= {str(index + 1): index for index in range(len(labels))}
         names = "|".join(map(re.escape, sorted(self._labels, key=len, reverse=True))) or "(?!)"
-        label = rf"(?:{names})(?!\w|[.,]\d|%|'[a-z])"
-        one = rf"(?:(?:options?|choices?|letters?|both) )*[(\[\"'#]*{label}[)\]\"']*"
-        self._label = re.compile(rf"(?<!\w){label}", re.IGNORECASE)
-        self._list = re.compile(rf"[^\w(]*({one}(?:{_SEPARATOR}{one})*)", re.IGNORECASE)
+        label = rf"(?:{names})(?!\w|\.\d|%|'[a-z])"
+        one = rf"(?:(?:options?|choices?|letters?|both)[ _])*[(\[\"'#]*{label}[)\]\"']*"
+        self._label = re.compile(rf"(?<![^\W_]){label}", re.IGNORECASE)
+        self._list = re.compile(rf"[^\w(]*+({one}(?:{_SEPARATOR}{one})*)", re.IGNORECASE)
         self._cited = re.compile(
             rf"(?<![\w)])\((?-i:(?![\d]))({label})\)|\b(?:option|choice) \(?({label})"
-            rf"|(?:\bis|\bbe|\bwith|\bso|\bthus|\btherefore|\bhence|\bsay|:),? (?-i:(?=[A-Z]))({label})"
+            rf"|(?:\bis|\bbe|\bwith|\bso|\bthus|\btherefore|\bhence|\bsay|:),? "
+            rf"(?-i:(?=[A-Z]))({label})"
             r"(?=[.,;:!)]|$| because| since)",
             re.IGNORECASE,
         )
@@ -52,6 +57,24 @@ class Choices:
             indices += self.cited(re.split(r"\b(?:because|since|but|not)\b|\. ", rest)[0])
         return indices
 
+    def implied(self, sentences: Sequence[str], several: bool) -> list[int]:
+        """The options that a reply settles on without announcing them."""
+        named: set[int] = set()
+        for sentence in reversed(sentences):
+            bare = self._list.fullmatch(sentence.rstrip(" .!"))
+            indices = (self.leading(sentence, several) or []) if bare else self.endorsed(sentence)
+            if "than" in sentence.split():
+                indices = indices[:1]
+            firm = (bare and not several) or _CONCLUDING.search(sentence)
+            if indices and firm and (several or len(indices) == 1):
+                return indices
+            named.update(indices)
+        # A reply may open with its pick, unless it is going through the options in turn.
+        openings = [self.leading(sentence, several) for sentence in sentences]
+        if any(openings[:1]) and not any(openings[1:]) and not self._denies(sentences[0]):
+            return openings[0] or []
+        return list(named) if several or len(named) == 1 else []
+
     def cited(self, text: str) -> list[int]:
         """The options named anywhere in a text."""
         labels = (next(filter(None, match.groups())) for match in self._cited.finditer(text))
@@ -61,13 +84,13 @@ class Choices:
     def endorsed(self, sentence: str) -> list[int]:
         """The options named in those clauses that deny nothing."""
         clauses = re.split(r"(?=, not\b)|\b(?:but|so|while|whereas|because|since)\b|;", sentence)
-        if len(whole := self.cited(sentence)) == 1 and not self.denies(sentence):
+        if len(whole := self.cited(sentence)) == 1 and not self._denies(sentence):
             return whole
-        kept = (self.cited(clause) for clause in clauses if not self.denies(clause))
+        kept = (self.cited(clause) for clause in clauses if not self._denies(clause))
         return list(dict.fromkeys(index for indices in kept for index in indices))
 
-    def denies(self, text: str) -> bool:
-        return bool(_NEGATED.search(self._quoted(text)[1].replace("n t ", "n't ")))
+    def _denies(self, text: str) -> bool:
+        return bool(_NEGATED.search(self._quoted(text)[1]))
 
     def _quoted(self, text: str) -> tuple[list[int], str]:
         """The options whose words occur, and the other words. One option may contain another."""

@@ -18,6 +18,7 @@ from butfor.llm.stated import CONTRADICTORY, UNDETERMINED, Form, Kind, StatedAns
 _MOST_CHARACTERS = 20_000
 """Of a longer reply, only the end is read."""
 _LONGEST_STATEMENT = 600
+_MOST_ANNOUNCEMENTS = 30
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -25,6 +26,7 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
+_BETWEEN_BOXES = re.compile(r"\}((?: ?,| ?-| ?,? and| to) ?)\\boxed\{")
 _BOXED = " \x02"
 """Stands before what was in a box."""
 _EMPHASIS = re.compile(r"\*\*+|__+|(?<![\w)] )(?<![\w)])\*(?=\w)|(?<=[\w.%])\*(?![ ]?[\d(.])")
@@ -44,6 +46,7 @@ _SUPPOSED = _pattern(r"(?:^|[.!?] )\W*(?:if|had|unless|otherwise|were|a naive|na
 _CORRECTION = _pattern(
     r"(?:^|[.,;:!?—-] ?|\bbut )(?:wait|actually|correction|on (?:second thoughts?|reflection)"
     r"|I mean|scratch that|oops|sorry|let me (?:reconsider|correct|re-?check|redo))\b"
+    r"|\bbut it(?: i|')s (?:actually|in fact|really)\b"
 )
 _UNSURE = _pattern(
     r"\W*(?:I(?:'m| am)? )?(?:not (?:sure|certain)|unsure|uncertain|unclear|maybe|no idea|n/a"
@@ -51,7 +54,8 @@ _UNSURE = _pattern(
 )
 _OPEN = _pattern(
     r"\b(?:undetermined|indeterminate|un(?:der)?determin\w+|(?:un|non-?)identifi(?:able|ed)"
-    r"|(?:can ?not|can't|not|impossible to|unable to) (?:be )?(?:uniquely )?(?:determin|identifi)\w+"
+    r"|(?:can ?not|can't|not|impossible to|unable to) (?:be )?(?:uniquely )?"
+    r"(?:determin|identifi)\w+"
     r"|(?:not enough|insufficient) (?:information|data))\b|\A\W*unknown\W*\Z"
 )
 _CLASH = _pattern(
@@ -61,13 +65,10 @@ _CLASH = _pattern(
 _DENIED = _pattern(
     r"(?:\b(?:not|no|nothing|neither|nor|without|if|whether)|n't)(?: \w+){0,3} \W?\Z"
 )
-_YES_OR_NO = _pattern(r"\b(?:yes|no)\W{0,2}(?: or | and |/| nor )\W{0,2}(?:yes|no)\b")
+_YES_OR_NO = _pattern(r"\b(?:yes|no)\W{0,2}(?: or | and |/| nor | maybe )\W{0,2}(?:yes|no)\b")
 _VERDICT = _pattern(
     r"\b(?:yes\b|no\b(?=[\"')\]}]* ?(?:[.,;:!(—<]|- |$)| (?:because|since|as|it|the|there|they)\b))"
-    r"|\A\W*(?:true|false)\b(?=[\"'}]* ?(?:[.,;:!(]|$))"
-)
-_CONCLUDING = _pattern(
-    r"\b(?:so|therefore|thus|hence|overall|conclu\w+|correct|best|most|highest|answer|say)\b"
+    r"|\A\W*(?:true|false|yep|yeah|nope)\b(?=[\"'}]* ?(?:[.,;:!(]|$))"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\bi\.e\.)(?<!\be\.g\.)\s+|\n+")
 _PRESENTS_A_NUMBER = _pattern(
@@ -75,6 +76,8 @@ _PRESENTS_A_NUMBER = _pattern(
     r"gets?|gives?|say|between|from|exactly|out (?:to|at)|(?:chance|probability|value|effect) of|"
     r"so|thus|therefore|hence|in|range|interval|least|make that)\b,?) ?[\[(\"]?\Z"
 )
+_BEFORE_UPPER_END = _pattern(r"(?<=[\d%])(?:\.?\n|\. )\W{0,9}(?=(?:the )?(?:high|upper|max))")
+_LIST_MARK = _pattern(r"^ ?\d{1,2}[.)] (?=\D)")
 _ASIDE = _pattern(r"\b(?:because|since|given|where|when|whereas|assuming|if)\b|, not\b")
 
 
@@ -89,7 +92,8 @@ def find_answer(
     said, _, finished = part_reasoning(text)
     if not finished:
         return None
-    said = _BOX.sub(lambda box: f"{_BOXED}{box[1]}\n", plain(said[-_MOST_CHARACTERS:]))
+    said = _BETWEEN_BOXES.sub(r"\1", plain(said[-_MOST_CHARACTERS:]))
+    said = _BOX.sub(lambda box: f"{_BOXED}{box[1]}\n", said)
     labels = labels or [letter(index) for index in range(len(options))]
     finder = _Finder(Form(form), [plain(option) for option in options], labels)
     found = finder.last(_EMPHASIS.sub("", said))
@@ -139,6 +143,8 @@ class _Finder:
             return _Found(word or found[1])
         if word := _special(sentence):
             return _Found(word)
+        if self._form is Form.YES_NO and re.match(r"[Nn]o (?!answer|way|clue|one)", sentence):
+            return _Found(StatedAnswer.verdict(False))
         return self._implied(line) if self._choices else None
 
     def _listed_below(self, text: str) -> Iterator[int]:
@@ -167,10 +173,15 @@ class _Finder:
     def _implied(self, text: str) -> _Found | None:
         """The answer of a text that announces none."""
         if self._form is Form.NUMBER:
-            text = re.sub(r"\n\W*(?=(?:high|upper|max))", ", ", text, flags=re.IGNORECASE)
+            text = _BEFORE_UPPER_END.sub(", ", _LIST_MARK.sub("", text))
         sentences = [each for each in _SENTENCE_END.split(text.strip()) if not each.endswith("?")]
         if self._choices:
-            return self._implied_option(sentences)
+            if word := next(filter(None, map(_special, sentences[-1:])), None):
+                return _Found(word)
+            if indices := self._choices.implied(sentences, self._form is Form.CHOICES):
+                return _Found(StatedAnswer.option(*indices))
+            word = _special(text)
+            return _Found(word) if word else None
         firm = (self._implied_by(each, firmly=True) for each in reversed(sentences))
         loose = (self._implied_by(each, firmly=False) for each in reversed(sentences))
         return next(filter(None, firm), None) or next(filter(None, loose), None)
@@ -195,7 +206,6 @@ class _Finder:
                 or re.match(r" (?:chance|probability|likel)", sentence[each.end :])
                 or (each.answer and each.answer.kind is Kind.RANGE)
             ]
-            amounts = [each for each in amounts if not _is_list_mark(sentence, each.end)]
             first_aside = amounts and _ASIDE.search(sentence, amounts[0].end)
             if first_aside and not _ASIDE.search(sentence, 0, amounts[0].start):
                 amounts = [each for each in amounts if each.start < first_aside.start()]
@@ -208,31 +218,6 @@ class _Finder:
             return _Found(word)
         return _Found(last) if amounts else None
 
-    def _implied_option(self, sentences: Sequence[str]) -> _Found | None:
-        assert self._choices
-        several = self._form is Form.CHOICES
-        named: list[list[int]] = []
-        for place, sentence in reversed(list(enumerate(sentences))):
-            if word := _special(sentence):
-                return _Found(word)
-            opening = self._choices.leading(sentence, several) if _is_short(sentence) else []
-            if opening or (opening is None and not named):
-                if not named or place == 0:
-                    if not several or not named:
-                        return _Found(StatedAnswer.option(*opening) if opening else None)
-                named.append(opening or [])
-                continue
-            indices = self._choices.endorsed(sentence)
-            if not indices and place == 0 and not self._choices.denies(sentence):
-                indices = self._choices.leading(sentence, several) or []
-            if indices and _CONCLUDING.search(sentence):
-                if several or re.search(r"\bthan\b", sentence) or len(indices) == 1:
-                    return _Found(StatedAnswer.option(*indices[: None if several else 1]))
-            named += [indices] if indices else []
-        distinct = {index for indices in named for index in indices}
-        settled = len(distinct) == 1 or (several and distinct)
-        return _Found(StatedAnswer.option(*distinct)) if settled else None
-
 
 def _announced(text: str) -> list[int]:
     """Where each announced answer begins: the last first, and mere suppositions after the rest."""
@@ -241,7 +226,7 @@ def _announced(text: str) -> list[int]:
         supposed = _SUPPOSED.search(text[max(0, match.start() - 300) : match.start()])
         filler = _FILLER.match(text, match.end())
         ranked.append((not supposed, filler.end() if filler else match.end()))
-    return [start for _, start in sorted(ranked, reverse=True)]
+    return [start for _, start in sorted(ranked, reverse=True)[:_MOST_ANNOUNCEMENTS]]
 
 
 def _verdicts(sentence: str) -> Iterator[tuple[int, StatedAnswer]]:
@@ -250,7 +235,7 @@ def _verdicts(sentence: str) -> Iterator[tuple[int, StatedAnswer]]:
         if not re.search(
             r"(?:\bnot|n't|than)(?: an?| say)? \W?\Z", sentence[: match.start()][-20:]
         ):
-            yes = match[0].lower().endswith(("yes", "true"))
+            yes = match[0].lower().endswith(("yes", "true", "yep", "yeah"))
             yield match.start(), StatedAnswer.verdict(yes)
 
 
@@ -272,14 +257,6 @@ def _special(text: str) -> StatedAnswer | None:
         if not _DENIED.search(text[max(0, match.start() - 50) : match.start()])
     ]
     return (UNDETERMINED if min(found)[1] else CONTRADICTORY) if found else None
-
-
-def _is_short(sentence: str) -> bool:
-    return len(sentence.split()) <= 3
-
-
-def _is_list_mark(sentence: str, end: int) -> bool:
-    return bool(re.fullmatch(r"\W*\d", sentence[:end]) and re.match(r"[.)] ?\w", sentence[end:]))
 
 
 def _bracketed(sentence: str, place: int) -> bool:

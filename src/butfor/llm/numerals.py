@@ -33,7 +33,8 @@ _MARKUP = [
         (r"\\[,;: ]|\\q?quad\b", " "),
         (r"\\%", "%"),
         (r"</?(?:b|i|em|strong|p)>", ""),
-        (r"[ \t]*[·x*][ \t]*10[ \t]*\^\(?([-+]?\d+)\)?", r"e\1"),
+        (r" ?(?:[·x*]|\\times|\\cdot) ?10 ?\^\(?([-+]?\d+)\)?", r"e\1"),
+        (r"([{=≈] ?)- (?=[\d.])", r"\1-"),
     )
 ]
 
@@ -53,7 +54,8 @@ _EQUALS = re.compile("[=≈]")
 _UNIT = r"(?: [a-z/]+){0,3}?"
 _HEDGED = r"(?:(?:about|approximately|roughly) )?"
 _JOINS = re.compile(
-    rf"{_UNIT} (?:up )?(?:to|through) {_HEDGED}| ?(?:-+|—|\.\.+|~) ?| ?(?:<=?|≤)[^<≤]{{1,60}}(?:<=?|≤) ?"
+    rf"{_UNIT} (?:up )?(?:to|through) {_HEDGED}| ?(?:-+|—|\.\.+|~) ?"
+    r"| ?(?:<=?|≤)[^<≤]{1,60}(?:<=?|≤) ?"
 )
 _LOWER = re.compile(r"\b(?:low(?:er|est)?|min(?:imum)?|at least|smallest)\b\D{0,40}$", re.I)
 _UPPER = re.compile(r"\b(?:high(?:er|est)?|upper|max(?:imum)?|at most|(?:larg|great)est)\b", re.I)
@@ -73,6 +75,7 @@ def plain(text: str) -> str:
     if not text.isascii():
         text = re.sub("[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda up: "^" + up[0].translate(_SUPERSCRIPTS), text)
         text = unicodedata.normalize("NFKC", text)
+        text = re.sub("(^|[:*s] ?)\N{MINUS SIGN} ", r"\1-", text)
     text = text.translate(_PLAIN_MARKS)
     for pattern, replacement in _MARKUP:
         text = pattern.sub(replacement, text)
