@@ -123,6 +123,18 @@ def test_a_pasted_story_is_read_and_its_range_drawn_to_scale(page):
     expect(page.locator("#answer .dot")).to_have_count(0)
 
 
+def test_an_unread_sentence_can_be_written_by_hand(page):
+    sentence = f"It bursts in {'very ' * 130}cold weather."
+    page.fill("#story", f"{STORY}{sentence} {QUESTION}")
+    press(page, "Read and answer")
+    shows(page, "#headline", "Not fully understood")
+    shows(page, "mark.unread", sentence)
+    page.fill("#notation", "P(bursts) = 0.25")
+    page.fill("#query", "P(not bursts)")
+    shows(page, "#headline", "0.75")
+    expect(page.locator("#answer .warning")).to_contain_text("marked in red")
+
+
 def test_observing_and_setting_states(page):
     press(page, "Many states")
     compares(page, "late", "0.3", "0.15")

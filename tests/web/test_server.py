@@ -133,6 +133,16 @@ def test_a_request_that_never_arrives_is_refused(monkeypatch):
     assert sent[0]["status"] == 408
 
 
+def test_work_is_dropped_when_the_browser_stops_waiting():
+    app, anyio = pytest.importorskip("butfor.web.app"), pytest.importorskip("anyio")
+
+    class Gone:
+        async def receive(self):
+            return {"type": "http.disconnect"}
+
+    assert anyio.run(app._respond, Gone(), anyio.sleep_forever).status_code == 499
+
+
 def refusal(capsys, *arguments):
     with pytest.raises(SystemExit, match="2"):
         main(["serve", *arguments])

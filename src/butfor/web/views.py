@@ -80,7 +80,8 @@ def _notation(reading: Reading) -> str:
             source = sources.get(statement)
             remark = "  # assumed" if source and source.assumed else ""
             lines.append((source.span.start if source else -1, write_statement(statement) + remark))
-    lines += ((r.span.start, f"# To write: {one_line(r.span.text)}") for r in reading.unread)
+    for span in dict.fromkeys(remark.span for remark in reading.unread):
+        lines.append((span.start, f"# Not understood: {one_line(span.text)}"))
     return "\n".join(line for _, line in sorted(lines, key=lambda placed: placed[0]))
 
 

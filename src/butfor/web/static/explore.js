@@ -24,7 +24,9 @@ export function showModel(view, notation) {
   }
   for (const [name, { state }] of picks) {
     const variable = variables.get(name);
-    const fits = variable?.continuous ? typeof state === "number" : variable?.states.includes(state);
+    const fits = variable?.continuous
+      ? typeof state === "number"
+      : variable?.states.includes(state);
     if (!fits) picks.delete(name);
   }
   byId("explore-card").hidden = variables.size === 0;
@@ -61,26 +63,46 @@ async function update() {
   const scene = { picks: [...picks.values()], watched };
   const outcome = await channel.send("explore", { notation: model.notation, scene });
   if (!outcome) return;
-  const body = outcome.error ? html("p", { class: "error" }, outcome.error.message) : table(outcome.reply);
+  const body = outcome.error
+    ? html("p", { class: "error" }, outcome.error.message)
+    : table(outcome.reply);
   fill(byId("comparison"), html("div", { class: "picks" }, [...picks.values()].map(chip)), body);
 }
 
 function chip(pick) {
   const text = `${pick.how === "see" ? "observe" : "set"} ${describe(model.variables.get(pick.variable), pick)}`;
   const onclick = () => change(() => picks.delete(pick.variable));
-  return html("button", { class: pick.how, title: "Let it vary again", onclick }, text, html("span", { "aria-hidden": "true" }, " ×"));
+  return html(
+    "button",
+    { class: pick.how, title: "Let it vary again", onclick },
+    text,
+    html("span", { "aria-hidden": "true" }, " ×"),
+  );
 }
 
 function table({ rows, left_out: leftOut }) {
   const sides = picks.size ? ["seeing", "doing"] : ["before"];
   const reasons = new Set(rows.flatMap((row) => sides.map((side) => row[side]?.reason)));
   return [
-    rows.map((row) => comparison(row, sides.filter((side) => row[side]))),
+    rows.map((row) =>
+      comparison(
+        row,
+        sides.filter((side) => row[side]),
+      ),
+    ),
     [...reasons].slice(0, 3).map((reason) => reason && html("p", { class: "note" }, reason)),
-    leftOut > 0 && html("p", { class: "note" }, `${leftOut} more: click one, then “Watch this one”.`),
-    picks.size > 0 && rows.length > 0 && html("p", { class: "note legend" },
-      html("b", { class: "seeing" }, "Seeing"), " keeps the cases where it happened. ",
-      html("b", { class: "doing" }, "Doing"), " makes it happen, whatever its causes. The thin line is before either."),
+    leftOut > 0 &&
+      html("p", { class: "note" }, `${leftOut} more: click one, then “Watch this one”.`),
+    picks.size > 0 &&
+      rows.length > 0 &&
+      html(
+        "p",
+        { class: "note legend" },
+        html("b", { class: "seeing" }, "Seeing"),
+        " keeps the cases where it happened. ",
+        html("b", { class: "doing" }, "Doing"),
+        " makes it happen, whatever its causes. The thin line is before either.",
+      ),
   ];
 }
 
@@ -91,17 +113,31 @@ function comparison(row, sides) {
   const bar = (side) => {
     const answer = row[side];
     const failure = WITHOUT_NUMBERS[answer.status];
-    return html("div", { class: `bar ${side}`, title: answer.query },
+    return html(
+      "div",
+      { class: `bar ${side}`, title: answer.query },
       html("span", {}, side === "before" ? "" : side),
-      html("div", { class: "line" }, before && place("earlier", row.before.value, scale), !failure && marks(answer, scale)),
-      html("output", {}, failure ?? amount(answer, 3)));
+      html(
+        "div",
+        { class: "line" },
+        before && place("earlier", row.before.value, scale),
+        !failure && marks(answer, scale),
+      ),
+      html("output", {}, failure ?? amount(answer, 3)),
+    );
   };
-  return html("div", { class: "row", "data-row": row.label },
-    html("div", { class: "label" },
+  return html(
+    "div",
+    { class: "row", "data-row": row.label },
+    html(
+      "div",
+      { class: "label" },
       html("code", {}, row.label),
       before && html("small", {}, `was ${number(row.before.value, 3)}`),
-      partWays(row) && html("span", { class: "parted" }, "they part ways")),
-    sides.map(bar));
+      partWays(row) && html("span", { class: "parted" }, "they part ways"),
+    ),
+    sides.map(bar),
+  );
 }
 
 /** Only when it is certain: ranges that overlap may hide equal values. */

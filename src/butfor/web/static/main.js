@@ -59,16 +59,21 @@ function show(view) {
 
 function caveat() {
   if (!edited()) return null;
-  if (unreadCount()) return "This answers the model as you have it. Check that it says what the sentences marked in red do.";
-  return notation.value === asRead.notation ? null : "This answers the model as you changed it, not the story as it was read.";
+  if (unreadCount())
+    return "This answers the model as you have it. Check that it says what the sentences marked in red do.";
+  return notation.value === asRead.notation
+    ? null
+    : "This answers the model as you changed it, not the story as it was read.";
 }
 
 function showNothing() {
   channel.cancel();
   forgetModel();
   showFault();
-  drawHint("Ask a causal question",
-    "Paste a story, type a model, or try an example above. Nothing you write leaves this machine.");
+  drawHint(
+    "Ask a causal question",
+    "Paste a story, type a model, or try an example above. Nothing you write leaves this machine.",
+  );
 }
 
 /** Show a fault under the story, notation or query, or with none, clear them all. */
@@ -84,7 +89,11 @@ function showFault(place, fault) {
   if (!fault) return;
   const where = place === "query" ? `Column ${fault.column}` : `Line ${fault.line}`;
   const pointed = fault.line && place !== "story";
-  const link = html("button", { class: "quiet", onclick: () => moveCaret(byId(place), fault) }, where);
+  const link = html(
+    "button",
+    { class: "quiet", onclick: () => moveCaret(byId(place), fault) },
+    where,
+  );
   fill(byId(`${place}-error`), pointed ? [link, fault.problem] : fault.message);
 }
 
@@ -127,15 +136,19 @@ function keepForBack() {
 
 async function open(file) {
   if (file.size > MOST_BYTES) {
-    return showFault("story", { message: `${file.name} is too large for this page; the command line takes more.` });
+    return showFault("story", {
+      message: `${file.name} is too large for this page; the command line takes more.`,
+    });
   }
   // FileReader, unlike file.text(), honours the mark that opens a UTF-16 file.
   const reader = new FileReader();
   reader.readAsText(file);
   await new Promise((done) => reader.addEventListener("loadend", done));
   const text = reader.result;
-  if (text == null || text.includes("\0")) return showFault("story", { message: `${file.name} is not a text file.` });
-  if (/\.causal$/i.test(file.name)) return load({ notation: text, query: text.match(/^# query: (.*)/m)?.[1] });
+  if (text == null || text.includes("\0"))
+    return showFault("story", { message: `${file.name} is not a text file.` });
+  if (/\.causal$/i.test(file.name))
+    return load({ notation: text, query: text.match(/^# query: (.*)/m)?.[1] });
   if (!NETWORK_FILE.test(file.name)) return load({ story: text });
   const outcome = await channel.send("open", { name: file.name, text });
   if (outcome?.error) showFault("story", outcome.error);
@@ -152,9 +165,10 @@ function save() {
 
 function guideLine(line) {
   if (/^[A-Z]{4}/.test(line)) return html("h3", {}, line.split(" ")[0].toLowerCase());
-  if (!line.startsWith("  ")) return line && html("p", {}, line.split("`").map((part, i) => (i % 2 ? html("code", {}, part) : part)));
-  const [example, remark] = line.split("#");
-  return html("div", {}, html("code", {}, example.trim()), html("span", {}, remark));
+  const prose = (text) => text.split("`").map((part, i) => (i % 2 ? html("code", {}, part) : part));
+  if (!line.startsWith("  ")) return line && html("p", {}, prose(line));
+  const [example, remark = ""] = line.split("#");
+  return html("div", {}, html("code", {}, example.trim()), html("span", {}, prose(remark)));
 }
 
 story.addEventListener("input", (event) => {
@@ -184,7 +198,10 @@ byId("file").addEventListener("change", ({ target }) => {
   if (target.files[0]) open(target.files[0]);
   target.value = "";
 });
-document.addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+document.addEventListener(
+  "dragover",
+  (event) => event.dataTransfer.types.includes("Files") && event.preventDefault(),
+);
 document.addEventListener("drop", (event) => {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
@@ -196,5 +213,7 @@ addEventListener("popstate", ({ state }) => showTexts(state));
 
 showTexts(history.state);
 const { examples, guide } = await (await fetch("api/help")).json();
-byId("examples").append(...examples.map((example) => html("button", { onclick: () => load(example) }, example.title)));
+byId("examples").append(
+  ...examples.map((example) => html("button", { onclick: () => load(example) }, example.title)),
+);
 fill(byId("guide-text"), guide.split("\n").map(guideLine));

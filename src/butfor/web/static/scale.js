@@ -4,7 +4,7 @@ import { html } from "./dom.js";
 
 /** Few digits, but never so few that a near certainty shows as a certainty. */
 export function number(value, digits = 4) {
-  if (Math.abs(value) < 1e-12) return "0";
+  if (Math.abs(value) < 1e-15) return "0";
   const whole = Math.ceil(Math.log10(Math.abs(value)));
   const rounded = Number(value.toPrecision(Math.min(15, Math.max(digits, whole + 1))));
   const shown = Math.abs(rounded) === 1 ? Number(value.toPrecision(12)) : rounded;

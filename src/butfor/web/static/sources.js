@@ -22,9 +22,11 @@ export function setReading(reading) {
   };
   if (reading) {
     for (const { span, statement } of reading.sources) at(span).statements.push(statement);
-    for (const { span, reason } of reading.set_aside) Object.assign(at(span), { role: "aside", reason });
+    for (const { span, reason } of reading.set_aside)
+      Object.assign(at(span), { role: "aside", reason });
     if (reading.question) at(reading.question).role = "question";
-    for (const { span, reason } of reading.unread) Object.assign(at(span), { role: "unread", reason });
+    for (const { span, reason } of reading.unread)
+      Object.assign(at(span), { role: "unread", reason });
   }
   sentences = [...byStart.values()].sort((a, b) => a.start - b.start);
   sentences.forEach((sentence, index) => (sentence.number = index + 1));
@@ -63,7 +65,8 @@ function drawStory(current, written, clash) {
 }
 
 function drawNotation(lines, current, clash, faultyLine) {
-  if (lines.length > MOST_MARKED_LINES) return fill(backdrop(notation), html("div", {}, notation.value, "\n"));
+  if (lines.length > MOST_MARKED_LINES)
+    return fill(backdrop(notation), html("div", {}, notation.value, "\n"));
   const rows = lines.map((line, index) => {
     const code = codeOf(line);
     const from = current.filter(({ statements }) => statements.includes(code.trim()));
@@ -88,7 +91,10 @@ function light(element) {
   const numbers = (marked) => marked?.dataset.sentences.split(" ").filter(Boolean) ?? [];
   const wanted = numbers(element);
   for (const marked of document.querySelectorAll("[data-sentences]")) {
-    marked.classList.toggle("lit", numbers(marked).some((number) => wanted.includes(number)));
+    marked.classList.toggle(
+      "lit",
+      numbers(marked).some((number) => wanted.includes(number)),
+    );
   }
 }
 
