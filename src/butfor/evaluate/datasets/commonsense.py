@@ -61,6 +61,11 @@ def _ecare(record: Record) -> Question:
     return replace(question, family=family, annotations={"explanation": explanation})
 
 
+def _prepare_causalqa(source: Source, notes: list[str]) -> Reader:
+    notes.append("CausalQA is read by its described columns; none of its rows was at hand to test.")
+    return _causalqa
+
+
 def _causalqa(record: Record) -> Question:
     """The text as it was written, and not the lower-cased `_processed` columns."""
     answers = [each.strip() for each in record.text("answer").split("\t") if each.strip()]
@@ -85,5 +90,7 @@ LAYOUTS = (
         prepare=_causalprobe,
         fits=lambda record: len(record.row) == 8 and type(record.first("answer")) in (int, list),
     ),
-    Layout("causalqa", "question question_processed answer answer_processed", _causalqa),
+    Layout(
+        "causalqa", "question question_processed answer answer_processed", prepare=_prepare_causalqa
+    ),
 )

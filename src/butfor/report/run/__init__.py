@@ -84,7 +84,7 @@ def _blocks(results: Results, extent: Extent) -> Iterator[Block]:
         return
     accuracy = Accuracy(results)
     sections: dict[str, Iterable[Block]] = {
-        "Accuracy": [*accuracy.overall(), *measures.partial_scores(results)],
+        "Scores": [*accuracy.overall(), *measures.partial_scores(results)],
         "Comparisons": comparisons.between_conditions(results),
         "Noise": comparisons.noise_effects(results),
         "Edits": comparisons.edit_effects(results),

@@ -11,7 +11,7 @@ import numpy as np
 from butfor.llm.stated import Form, Kind
 from butfor.report.page import Block, Folded
 from butfor.report.plots import IntervalPlot, Mark
-from butfor.report.run.groups import breakdowns, noise_groups
+from butfor.report.run.groups import NOISES, breakdowns, noise_groups
 from butfor.report.run.results import Places, Results, Row, Scores
 from butfor.report.tables import Cell, Table, percent
 
@@ -47,7 +47,7 @@ class Accuracy:
             labels=2,
         )
         if groups := noise_groups(results):
-            yield self._across("Accuracy by noise", groups)
+            yield self._by_noise(groups)
         if len(results.conditions) > 1:
             marks = [
                 Mark(c.name, e) for c in results.conditions if (e := results.interval(c.correct))
@@ -63,12 +63,12 @@ class Accuracy:
             title = f"Accuracy by {column.title}"
             if column.is_plotted:
                 yield self._plot(title, column.groups)
-            folded.append(self._down(title, column.title, column.groups))
+            folded.append(self._table(title, column.title, column.groups))
         if folded:
             yield Folded("Tables of accuracy by every column of the data", folded)
 
-    def _across(self, title: str, groups: Mapping[str, Places]) -> Table:
-        """A column for each group, as in Table 1 of NoisyCausal."""
+    def _by_noise(self, groups: Mapping[str, Places]) -> Table:
+        """A column for each kind, as in Table 1 of NoisyCausal."""
         results, places = self.results, groups.values()
         rows: list[list[Cell]] = [
             [each.llm, each.method, *(results.share(each.correct, some) for some in places)]
@@ -78,11 +78,13 @@ class Accuracy:
             rows.append(["baseline", name, *(percent(scores[some].mean()) for some in places)])
         sizes = ", ".join(f"{name} {len(some):,}" for name, some in groups.items())
         notes = [f"Items: {sizes}."]
+        if meanings := "; ".join(f"{kind}: {NOISES[kind]}" for kind in groups if kind in NOISES):
+            notes.append(f"{meanings}.")
         if sum(map(len, places)) > len(results.questions):
             notes.append("An item with several kinds of noise counts under each.")
-        return Table(title, ["llm", "Method", *groups], rows, notes, labels=2)
+        return Table("Accuracy by noise", ["llm", "Method", *groups], rows, notes, labels=2)
 
-    def _down(self, title: str, column: str, groups: Mapping[str, Places]) -> Table:
+    def _table(self, title: str, column: str, groups: Mapping[str, Places]) -> Table:
         conditions = self.results.conditions
         rows: list[list[Cell]] = [
             [

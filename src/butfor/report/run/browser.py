@@ -19,6 +19,7 @@ from butfor.report.run.results import Condition, Results, Row, grouped
 _CHARACTERS_AN_ITEM = 15_000
 """On average. Where transcripts are longer, fewer items are shown."""
 _LONGEST_TEXT = 30_000
+_LONGEST_GIST = 200
 _MOST_EXCHANGES = 30
 
 
@@ -118,7 +119,7 @@ def _item(
     return {
         "id": question.id,
         "family": question.family,
-        "question": question.question[:300],
+        "question": _gist(question),
         "text": texts(question.problem().text),
         "gold": results.golds[place]["gold"],
         "metadata": {name: str(v) for name, v in question.metadata.items() if v is not None},
@@ -127,12 +128,18 @@ def _item(
     }
 
 
+def _gist(question: Question) -> str:
+    """After a short premise, the question alone is often the same in every item."""
+    premise = question.context if len(question.context) < _LONGEST_GIST else ""
+    return f"{premise} {question.question}".strip()[:_LONGEST_GIST]
+
+
 def _parts(transcript: Transcript | None) -> Iterator[tuple[str, object]]:
     if transcript is None:
         return
     for exchange in transcript.exchanges[:_MOST_EXCHANGES]:
         request, reply = exchange.request, exchange.reply
-        step = f" ({request.step})" if request.step else ""
+        step = f" ({request.step})" if request.step and transcript.exchanges[1:] else ""
         turns = [f"[{each['role']}]\n{each['content']}" for each in request.messages]
         yield f"Prompt{step}", "\n\n".join(turns) if turns[1:] else request.messages[0]["content"]
         if reply.reasoning:

@@ -14,9 +14,18 @@ from butfor.report.run.results import Places, Results, grouped
 ORIGINAL = "none"
 """The `noise` or the `edit` of an item that has had neither."""
 
-_NOISES = (ORIGINAL, "VP", "IV", "CS", "PM", "CI", "QP", "BIP")
+NOISES = {
+    "VP": "a value altered",
+    "IV": "an irrelevant variable",
+    "CS": "cause and effect swapped",
+    "PM": "a fact masked",
+    "CI": "a hidden confounder",
+    "QP": "a conflicting premise in the question",
+    "BIP": "a false belief",
+}
+
 _PLOTTED = {
-    "nodes": "size",
+    "nodes": "size (nodes)",
     "depth": "size (depth)",
     "num_variables": "size (variables)",
     "task": "task",
@@ -51,7 +60,7 @@ def noise_groups(results: Results) -> dict[str, Places]:
             found.setdefault(kind, []).append(places)
     if not found.keys() - {ORIGINAL} or len(found) > _MOST_GROUPS:
         return {}
-    kinds = [*(kind for kind in _NOISES if kind in found), *sorted(found.keys() - set(_NOISES))]
+    kinds = [kind for kind in dict.fromkeys((ORIGINAL, *NOISES, *sorted(found))) if kind in found]
     return {"Clean" if k == ORIGINAL else k: np.sort(np.concatenate(found[k])) for k in kinds}
 
 

@@ -78,11 +78,11 @@ def tokens(results: Results) -> Iterator[Block]:
         for part in ("prompt", "completion") if total else ():
             marks.append(Mark(part.capitalize(), _mean(results, each, f"{part}_tokens"), each.name))
     if rows:
-        heads = ["llm", "Method", "Calls", "Prompt", "Completion", "An item", "A right answer"]
+        heads = ["llm", "Method", "Calls", "Prompt", "Completion", "Per item", "Per right answer"]
         note = "As the llm counted them. A reply that several methods share counts for each."
         yield Table("Tokens used", heads, rows, [note], labels=2)
     if marks:
-        yield IntervalPlot("Tokens an item", marks, "Mean tokens", "number", 0.0)
+        yield IntervalPlot("Tokens per item", marks, "Mean tokens", "number", 0.0)
 
 
 def _scores(condition: Condition, name: str) -> Scores:

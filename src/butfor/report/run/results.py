@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -101,7 +102,9 @@ def merge(folders: Iterable[Path]) -> list[Results]:
         for runs, known in groups:
             if _same_data(runs[0], known, run, questions):
                 runs.append(run)
-                known.update(questions)
+                for name, question in questions.items():  # A set of edits adds columns.
+                    if name not in known or len(question.metadata) > len(known[name].metadata):
+                        known[name] = question
                 break
         else:
             groups.append(([run], questions))
@@ -174,9 +177,17 @@ def _conditions(rows: list[tuple[Run, list[Row]]], places: dict[str, int]) -> li
 
     llms, methods = {llm for llm, _ in conditions}, {method for _, method in conditions}
     for (llm, method), condition in conditions.items():
-        by_method = llm == NO_LLM or len(llms - {NO_LLM}) == 1
-        condition.name = method if by_method else llm if len(methods) == 1 else f"{llm}, {method}"
+        if llm == NO_LLM or len(llms - {NO_LLM}) == 1:
+            condition.name = method
+        else:
+            name = _short(llm) if len(set(map(_short, llms))) == len(llms) else llm
+            condition.name = name if len(methods) == 1 else f"{name}, {method}"
     return list(conditions.values())
+
+
+def _short(llm: str) -> str:
+    """Without its back end and its publisher."""
+    return re.sub(r"^(?:openai|hf|batch):(?:[^ ]*/)?(?=[^/ ])", "", llm)
 
 
 def _are_shards(parts: list[tuple[Run, list[Row]]], llm: str) -> bool:
