@@ -1,0 +1,1 @@
+"""The parts of `graph-guided`, which a study can put together in other ways."""

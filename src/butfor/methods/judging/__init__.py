@@ -1,0 +1,1 @@
+"""The parts of the `hcr` methods, which judge actual causes as people do."""

@@ -1,0 +1,1 @@
+"""Finds passages in a knowledge base, for `rag` and `g2`."""
