@@ -53,6 +53,12 @@ def read_lines(path: PathLike) -> Iterator[str]:
         raise InputError(f"cannot read {path}: {_reason(error)}") from None
 
 
+def cache_folder() -> Path:
+    """Where things are kept that can be fetched or built again."""
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "butfor"
+    return Path(os.environ.get("BUTFOR_CACHE") or home)
+
+
 def write_file(path: PathLike, content: str | bytes) -> None:
     """Replace a file in one step, so that a failure never leaves half of it."""
     with replacing(path) as write:
