@@ -43,6 +43,7 @@ ROWS = [
         ROWS,
         json.dumps(ROWS, indent=2),
         json.dumps({"name": "mine", "data": ROWS}),
+        "```json\n" + "\n".join(map(json.dumps, ROWS)) + "\n```\n",
         "# mine\n" + "\r\n\r\n".join(map(json.dumps, ROWS)),
     ],
 )
@@ -169,3 +170,9 @@ def test_our_items_keep_their_text_and_added_columns(loaded, monkeypatch, stream
     assert "format 2" in str(data.faults[0])
     again = loaded([question.to_row() for question in data.questions])
     assert [q.to_row() for q in again.questions] == [q.to_row() for q in data.questions]
+
+
+def test_columns_that_only_look_like_ours_are_metadata(loaded):
+    (question,) = loaded("id,text,answer,a,b,form\n7.0,Did it?,yes,1,n/a,short\n").questions
+    assert (question.id, question.options) == ("7", ())
+    assert question.metadata == {"a": 1, "b": None, "form": "short"}

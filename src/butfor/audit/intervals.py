@@ -39,7 +39,7 @@ class Sample:
             raise ValueError("a sample needs at least one value, and a cluster for each")
         sizes = np.bincount(codes)
         self.sizes = sizes[sizes > 0].astype(float)
-        self.sums = np.bincount(codes, self.values)[sizes > 0]
+        self.sums = np.bincount(codes, self.values)[sizes > 0].astype(np.float64)
         self.size = self.values.size
         self.mean = float(self.values.mean())
 

@@ -18,11 +18,12 @@ from butfor.methods.base import Scalar
 from butfor.model.notation.numbers import parse_number
 from butfor.model.suggestions import quote
 
+MISSING = ("", "na", "n/a", "#n/a", "nan", "null")
 VERDICTS = {"yes": True, "true": True, "y": True, "no": False, "false": False, "n": False}
 
 _LONGEST_LIST = 100_000
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,' ]\d{3})+(?:\.\d+)?")
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(\.[0-9]+)?")
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(\.[0-9]+(?:[eE][-+][0-9]{2})?)?")
 
 
 def plain(value: object) -> str:
@@ -90,7 +91,7 @@ def typed(cell: Scalar) -> Scalar:
     """A table's cell as a number, if it is plainly one: 007 stays text."""
     if isinstance(cell, str) and (match := _PLAIN_NUMBER.fullmatch(cell)):
         return float(cell) if match[1] else int(cell)
-    return None if cell == "" else cell
+    return None if str(cell).casefold() in MISSING else cell
 
 
 def _scalar(value: object) -> Scalar:

@@ -21,9 +21,9 @@ TEXTS = ("question", "text", "prompt", "input")
 ANSWERS = ("answer", "gold", "correct_answer", "gold_answer", "label", "target", "answers")
 CONTEXTS = ("context", "story", "background", "passage", "text")
 
-_USED = ("id", "family", "form", "format", "options", "choices", "instruction")
+_USED = ("id", "family", "format", "options", "choices", "instruction")
 _ANNOTATIONS = ("derivation", "explanation", "hcr")
-_NO_ANSWER = ("na", "n/a", "#n/a", "nan", "null", "?", "-", "")
+_NO_ANSWER = (*cells.MISSING, "?", "-")
 _SPECIAL = {"undetermined": UNDETERMINED, "contradictory": CONTRADICTORY}
 _RANGE = re.compile(r"\[(.{1,30}), ?(.{1,30})\]|(.{1,30}?)(?: to | ?[-\N{EN DASH}] ?)(.{1,30})")
 _ASKS_AMOUNT = re.compile(r"\b(?:what|how|compute|calculate|estimate|find|give)\b", re.IGNORECASE)
@@ -42,12 +42,14 @@ class _OwnSet:
         context, question, used = _wording(record)
         options = self._options(record, question)
         form, gold = self._gold(record, question, options)
-        if form is Form.CHOICE and self._several_are_right:
+        if form is Form.CHOICE and not _declared_form(record) and self._several_are_right:
             form = Form.CHOICES
         if form not in (Form.CHOICE, Form.CHOICES):
             options = None
         kept = (*_ANNOTATIONS, *(("model", "query") if {"model", "query"} <= self.names else ()))
-        skipped = {*_USED, *kept, *used, self.answer, *option_columns(record).values()}
+        skipped = {*_USED, *kept, *used, self.answer}
+        skipped.update(option_columns(record).values() if options else ())
+        skipped.update(["form"] if _declared_form(record) else ())
         metadata = cells.metadata(record.row, skip=skipped)
         return Question(
             record.id("id"),
@@ -68,14 +70,17 @@ class _OwnSet:
 
     def _family(self, record: Record, context: str) -> str:
         if record.first("family") is not None:
-            return record.text("family")
+            return record.id("family")
         return digest(context) if context in self._shared_contexts else ""
 
     def _options(self, record: Record, question: str) -> Options | None:
+        answer = record.first(self.answer)
         if options := given_options(record, question):
-            return options
+            # Columns `a` and `b` beside a plain yes are something else.
+            is_verdict = cells.plain(answer) in cells.VERDICTS and options.named(answer) is None
+            return None if is_verdict and "a" in record.fields else options
         # Letters in a text mark options only if the answer could be one of them.
-        answer, listed = record.first(self.answer), listed_options(question)
+        listed = listed_options(question)
         if listed and re.fullmatch(r"\(?[a-mo-x]\)?", cells.plain(answer)):
             return listed
         return listed if listed and listed.named(listed.parts(answer)[0]) is not None else None
@@ -127,7 +132,7 @@ class _OwnSet:
 
     @cached_property
     def _several_are_right(self) -> bool:
-        return "form" not in self.names and any(len(parts) > 1 for _, parts in self._choices)
+        return any(len(parts) > 1 for _, parts in self._choices)
 
     @cached_property
     def _first_option(self) -> int:

@@ -23,7 +23,7 @@ MAX_WHOLE_BYTES = 1_000_000_000
 
 _HEADER_WITHIN = 50
 _LISTS_OF_ROWS = ("examples", "evidence_query_pairs", "questions", "items", "data", "rows")
-_PREAMBLE = re.compile(r"(?:\s*(?:#|//)[^\n]*\n)*\s*")
+_PREAMBLE = re.compile(r"(?:\s*(?:#|//|```)[^\n]*\n)*\s*")
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,9 @@ class Record:
         return str(value).strip()
 
     def id(self, *names: str) -> str:
+        """A spreadsheet's 12.0 is 12."""
         found = self.first(*names)
-        return str(self.number if found is None else found)
+        return re.sub(r"^(\d+)\.0$", r"\1", str(self.number if found is None else found))
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ def _document(path: Path, document: Any) -> Source:
 
 def _json_lines(lines: Iterable[str]) -> Iterator[Record]:
     stripped = ((at, line.strip().strip("\ufeff,")) for at, line in enumerate(lines, 1))
-    filled = (each for each in stripped if each[1] not in "[]" and each[1][0] not in "#/")
+    filled = (each for each in stripped if each[1] not in "[]" and each[1][0] not in "#/`")
     for number, (at, line) in enumerate(filled, 1):
         yield _record(number, f"line {at}", line)
 
@@ -146,7 +147,7 @@ def _table(path: Path, text: str, columns: Collection[str]) -> Source:
 
 def _table_records(rows: Iterable[tuple[int, list[str]]], header: list[str]) -> Iterator[Record]:
     def is_data(cells: list[str]) -> bool:
-        return cells != header and not (cells[0].startswith("#") and not any(cells[1:]))
+        return cells != header and not (cells[0].startswith(("#", "```")) and not any(cells[1:]))
 
     for number, (line, cells) in enumerate((row for row in rows if is_data(row[1])), 1):
         named = zip(header, chain(cells, [""] * len(header)), strict=False)

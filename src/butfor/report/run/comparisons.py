@@ -14,7 +14,7 @@ from butfor.llm.stated import Kind
 from butfor.report.page import Block, Folded
 from butfor.report.plots import IntervalPlot, Mark
 from butfor.report.run.groups import ORIGINAL, noise_groups
-from butfor.report.run.results import NO_LLM, Condition, Places, Results, Row, grouped
+from butfor.report.run.results import NO_LLM, Condition, Places, Results, Row, Scores, grouped
 from butfor.report.tables import Cell, Table, p_value, percent, points
 
 _MOST_ALL_PAIRED = 6
@@ -105,7 +105,9 @@ def _effects(
         rows.append(
             [
                 *(each.condition.name, each.kind, each.paired.pairs, *shares),
-                *(points(each.paired.difference), *tests, percent(flip) if flip else None),
+                points(each.paired.difference),
+                *tests,
+                percent(flip) if flip else None,
                 percent(_gold_flips(results, each)),
             ]
         )
@@ -134,7 +136,7 @@ def _twins(results: Results, column: str, originals: Places) -> Places:
     return np.array(found, dtype=np.intp)
 
 
-def _flips(results: Results, effect: _Effect) -> np.ndarray:
+def _flips(results: Results, effect: _Effect) -> Scores:
     condition, flips = effect.condition, np.full(len(results.questions), np.nan)
     for before, after in zip(effect.before.tolist(), effect.after.tolist(), strict=True):
         one, other = results.questions[before], results.questions[after]
