@@ -40,9 +40,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--limit", type=int, metavar="N", help="only the first N questions")
     add("--shuffle", action="store_true", help="take the families in random order, for --limit")
-    add("--seed", type=int, default=0, metavar="S", help="for --shuffle and --shots")
-    add("--repeats", type=int, default=1, metavar="R", help="ask each question R times")
-    add("--shots", type=int, default=0, metavar="K", help="show K solved examples first")
+    add("--seed", type=int, metavar="S", help="for --shuffle and --shots")
+    add("--repeats", type=int, metavar="R", help="ask each question R times")
+    add("--shots", type=int, metavar="K", help="show K solved examples first")
     add("--examples", metavar="DATA", help="draw the shots from these, not from DATA")
     add("--json", action="store_true", help="print the report's tables as JSON")
     add_llm_flags(parser, several=True)
@@ -91,6 +91,7 @@ def _methods(lists: Iterable[str]) -> list[Method]:
 
 def _questions_and_settings(options: Namespace) -> tuple[list[Question], Settings]:
     from butfor.evaluate.datasets import load
+    from butfor.evaluate.run import FILES
     from butfor.evaluate.scoring import Tolerance
     from butfor.evaluate.settings import Settings
     from butfor.evaluate.shots import shuffled_families
@@ -99,8 +100,9 @@ def _questions_and_settings(options: Namespace) -> tuple[list[Question], Setting
     check_range("--limit", options.limit, 1)
     if options.examples and not options.shots:
         raise InputError("--examples needs --shots K, to say how many are shown")
-    if Path(options.data).resolve().parent == Path(options.out).resolve():
-        _refuse_own_file(Path(options.data))
+    path = Path(options.data).resolve()
+    if path.parent == Path(options.out).resolve() and path.name in FILES:
+        raise InputError(f"the run would replace {options.data}; choose another folder")
     data = load(options.data)
     _tell(data.warnings())
     # From all the questions, so that a higher --limit keeps the prompts and so the replies.
@@ -109,24 +111,17 @@ def _questions_and_settings(options: Namespace) -> tuple[list[Question], Setting
         data=options.data,
         options=chosen_options(options),
         gold=options.gold or "stated",
-        repeats=options.repeats,
-        shots=options.shots,
+        repeats=1 if options.repeats is None else options.repeats,
+        shots=options.shots or 0,
         examples=examples if options.shots else (),
         tolerance=Tolerance() if options.tolerance is None else Tolerance(options.tolerance, 0),
-        seed=options.seed,
+        seed=options.seed or 0,
         faults=[str(fault) for fault in data.faults],
     )
     questions = list(data.questions)
     if options.shuffle:
-        questions = shuffled_families(questions, options.seed)
+        questions = shuffled_families(questions, settings.seed)
     return questions[: options.limit], settings
-
-
-def _refuse_own_file(data: Path) -> None:
-    from butfor.evaluate.run import FILES
-
-    if data.name in FILES:
-        raise InputError(f"the run would replace {data}; choose another folder")
 
 
 def _show_dry_run(summary: Summary, as_json: bool) -> None:

@@ -42,9 +42,10 @@ class BatchLlm(Llm):
             return
         self._folder, self._delivered, self._wanted = folder / "batch", {}, {}
         dropped = [each for each in sorted(self._folder.glob("*.json*")) if each.is_file()]
-        for path in (*dropped, *map(Path, self.settings.replies)):
+        given = [Path(each) for each in self.settings.replies]
+        for path in dict.fromkeys(dropped + given):
             rows = list(self._rows(path))
-            if not rows and path not in dropped:
+            if not rows and path in given:
                 raise InputError(f"{path} holds no replies in OpenAI's Batch output format")
             for key, status, body in rows:
                 self._delivered.setdefault(key, []).append((status, body))
@@ -77,7 +78,7 @@ class BatchLlm(Llm):
             stem += "-" + hashlib.sha256(self.name.encode()).hexdigest()[:6]
         paths = []
         for number, lines in enumerate(self._files(), 1):
-            self._folder.mkdir(exist_ok=True)
+            self._folder.mkdir(parents=True, exist_ok=True)
             part = f"-{number}" if number > 1 else ""
             paths.append(self._folder / f"{stem}-requests{part}.jsonl")
             write_file(paths[-1], "".join(lines))
