@@ -43,6 +43,8 @@ class Answer:
     """For an estimated answer."""
     warnings: tuple[str, ...] = ()
     reading: Reading | None = None
+    choice: str | None = None
+    """For a story that asks "which", the answer that beats the others over the whole range."""
     derive: Callable[[], Iterable[str]] = field(default=tuple, repr=False, compare=False)
     find_missing: Callable[[], str | None] | None = field(default=None, repr=False, compare=False)
     find_sampling_interval: Callable[[], tuple[float, float] | None] | None = field(

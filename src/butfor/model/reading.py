@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from butfor.model.model import Model
-from butfor.model.query import Query
+from butfor.model.query import Quantity, Query
 from butfor.model.statements import Statement
 
 
@@ -45,3 +45,5 @@ class Reading:
     sources: tuple[Source, ...] = ()
     set_aside: tuple[Remark, ...] = ()
     unread: tuple[Remark, ...] = ()
+    choices: tuple[tuple[Span, Quantity], ...] = ()
+    """The answers that a "which" question offers, and what each is worth."""
