@@ -11,8 +11,8 @@ from butfor.audit.intervals import mean_interval, proportion_interval
 from butfor.audit.paired import compare, holm, sign_flip_test
 
 
-def ends(estimate):
-    return pytest.approx((estimate.low, estimate.high))
+def ends(estimate, tolerance=1e-9):
+    return pytest.approx((estimate.low, estimate.high), abs=tolerance)
 
 
 @pytest.mark.parametrize(("right", "size"), [(0, 1), (0, 20), (7, 20), (20, 20), (499, 500)])
@@ -36,10 +36,12 @@ def test_one_family_tells_little():
     assert compare([0] * 100, [1] * 100, ["only"] * 100).p == 1
 
 
-def test_equal_clusters_give_students_interval_of_their_means():
-    values = np.random.default_rng(0).normal(size=(9, 4))
+@pytest.mark.parametrize("clusters", [2, 4, 5, 9, 300])
+def test_equal_clusters_give_students_interval_of_their_means(clusters):
+    values = np.random.default_rng(0).normal(size=(clusters, 4))
     expected = stats.ttest_1samp(values.mean(axis=1), 0).confidence_interval()
-    assert tuple(expected) == ends(mean_interval(values.ravel(), np.repeat([*"abcdefghi"], 4)))
+    found = mean_interval(values.ravel(), np.repeat(np.arange(clusters), 4))
+    assert tuple(expected) == ends(found, 0.001 * stats.sem(values.mean(axis=1)))
 
 
 @pytest.mark.parametrize(("families", "truth"), [(5, 0.5), (12, 0.95), (40, 0.7)])

@@ -63,14 +63,13 @@ def _difference(sample: Sample) -> Estimate:
 
 
 def _flipped(sums: NDArray[np.float64]) -> float:
-    from scipy.special import bdtr  # type: ignore[import-untyped]
-
     sums = sums[np.abs(sums) > 1e-12]
     if not sums.size:
         return 1.0
     if np.ptp(np.abs(sums)) < 1e-12:
-        fewer = min((sums > 0).sum(), (sums < 0).sum())
-        return min(1.0, 2 * float(bdtr(fewer, sums.size, 0.5)))
+        heads = np.arange(1, min((sums > 0).sum(), (sums < 0).sum()) + 1)
+        log_ways = np.cumsum([0.0, *np.log((sums.size + 1 - heads) / heads)])
+        return min(1.0, 2 * float(np.exp(log_ways - sums.size * math.log(2)).sum()))
     if sums.size > _MOST_COUNTED:
         return math.erfc(abs(sums.sum()) / math.sqrt(2 * np.square(sums).sum()))
 

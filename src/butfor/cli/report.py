@@ -47,7 +47,7 @@ def run(options: Namespace) -> ExitStatus:
         )
 
     items = Extent.items if options.items is None else options.items
-    report = write_report(folders, out, Extent(items, derivations=None))
+    report = write_report(folders, out, Extent(items))
     exported = report.export(options.export) if options.export else []
     print(json.dumps(report.fields(), indent=2) if options.json else report.terminal(), flush=True)
     if exported:

@@ -63,7 +63,7 @@ def write_report(
     sets = merge(map(Path, folders))
     blocks: list[Block] = []
     for results in sets:
-        own = _blocks(results, extent or Extent())
+        own = _blocks(results, extent or Extent.quick(len(results.questions)))
         blocks += _titled(own, results.name) if sets[1:] else own
     sizes = [
         counted(sum(len(each.questions) for each in sets), "item"),

@@ -28,8 +28,13 @@ class Extent:
     """How much goes in the browser. The figures always cover every item."""
 
     items: int = 2000
-    derivations: int | None = 50
-    """The engine takes some milliseconds over each, which a quick run would feel."""
+    derivations: int | None = None
+    """The engine takes several milliseconds over each. None derives every gold shown."""
+
+    @classmethod
+    def quick(cls, items: int) -> Extent:
+        """For the end of a run: a small one has all its derivations, and a large one a few."""
+        return cls(derivations=None if items <= 200 else 20)
 
 
 def browser(results: Results, extent: Extent) -> Markup:
