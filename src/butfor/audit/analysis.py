@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -66,7 +66,8 @@ def _spelled_as_in(results: Results, claim: Claim) -> Claim:
     return claim
 
 
-def _follow(table: Preparation, plan: Plan) -> Audit:
+def _follow(table: Preparation, plan: Plan, biases: Iterable[str] = ()) -> Audit:
+    """`biases` are what a graph has to say against the selection of the rows."""
     study = table.study(plan)
     clusters = study.rows.clusters if table.cluster or table.has_counts else None
     audit = Audit(
@@ -92,9 +93,12 @@ def _follow(table: Preparation, plan: Plan) -> Audit:
         if column not in study.controls.columns:
             audit.notes.append(f"{column.name} is constant, so adjusting for it changes nothing.")
     Estimation(study, table.claim, audit).run()
-    audit.warnings += [*cautions.selection(table, plan), *cautions.dependence(table, study)]
+    selection = [*biases, *cautions.selection(table, plan, study)]
+    audit.warnings += [*selection, *cautions.dependence(table, study)]
     wording = Wording(audit, study, plan)
     audit.summary, audit.assumptions = wording.summary(), tuple(wording.assumptions())
+    if selection:
+        audit.summary += " The way the rows were selected may bias this."
     return audit
 
 
@@ -111,13 +115,13 @@ def _by_graphs(table: Preparation) -> Audit:
         rival = Rival(assumed.name, check_implications(assumed, table, selected))
         try:
             plan = assumed.plan()
-            audit = audits[assumed.name] = _follow(table, plan)
+            biases = cautions.selection_in_graph(assumed, plan, selected)
+            audit = audits[assumed.name] = _follow(table, plan, biases)
         except InputError as error:
             if len(graphs) == 1:
                 raise
             rivals.append(replace(rival, problem=str(error)))
             continue
-        audit.warnings += cautions.selection_in_graph(assumed, plan, selected)
         rivals.append(replace(rival, effect=audit.estimates["effect"]))
     if not audits:
         raise InputError(f"no graph gives an estimate; for the first, {rivals[0].problem}")

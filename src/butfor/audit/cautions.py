@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import chdtrc  # type: ignore[import-untyped]
 
-from butfor.audit.columns import Column, Mask, identifiers, names_in
+from butfor.audit.columns import Column, Mask, identifiers, names_in, truth
 from butfor.audit.controls import lacking_an_arm
 from butfor.audit.planning import Assumptions, Plan
-from butfor.audit.preparation import Preparation
+from butfor.audit.preparation import FEWEST_CLUSTERS, Preparation
 from butfor.audit.study import Study
 from butfor.model.formats.table import fold
 
@@ -51,12 +51,12 @@ def selection_in_graph(assumed: Assumptions, plan: Plan, selected: list[str]) ->
             )
 
 
-def selection(table: Preparation, plan: Plan) -> Iterator[str]:
+def selection(table: Preparation, plan: Plan, study: Study) -> Iterator[str]:
     claim, everything = table.claim, table.weights > 0
     treatment = table.column(claim.treatment)
     for condition in table.filters:
         name = names_in(condition.name)[1]
-        if table.results.find(name) == treatment.name:
+        if table.results.find(name) == treatment.name or (condition.values == 1).all():
             continue
         rates = _uneven(table, treatment, condition.values == 1, everything)
         if rates or _follows_the_reply(table, name):
@@ -67,13 +67,9 @@ def selection(table: Preparation, plan: Plan) -> Iterator[str]:
     for name in plan.confounders:
         if _follows_the_reply(table, name):
             yield f"{name} comes after the reply, so it is no confounder. {_COLLIDER}"
-    for name in _present(table, _PARSED):
-        seen = table.column(name)
-        if len(seen.levels) == 1 and seen.label(seen.levels[0]) == seen.label(seen.values[0]):
-            yield (
-                f"Every row has {name}={seen.label(seen.values[0])}. Were the other replies "
-                f"removed? {_COLLIDER}"
-            )
+    for name in () if study.is_paired else _present(table, _PARSED):
+        if len(seen := table.results.frame[name].unique()) == 1 and truth(str(seen[0])):
+            yield f"Every row has {name}={seen[0]}. Were the other replies removed? {_COLLIDER}"
 
 
 def _follows_the_reply(table: Preparation, name: str) -> bool:
@@ -123,7 +119,7 @@ def dependence(table: Preparation, study: Study) -> Iterator[str]:
         if table.cluster is None and clusters is None:
             yield (
                 f"{count:,} values of {name} recur in {known.sum():,} rows, which the intervals "
-                f"treat as independent. Add --cluster {name}."
+                "treat as independent." + f" Add --cluster {name}." * (count >= FEWEST_CLUSTERS)
             )
         if study.has_arms and results.is_log:
             lone = lacking_an_arm(items[known].codes, treatment[known].codes)

@@ -71,19 +71,19 @@ class Column:
 
     @property
     def is_truth(self) -> bool:
-        return bool(self.labels) and all(_truth(label) is not None for label in self.labels)
+        return bool(self.labels) and all(truth(label) is not None for label in self.labels)
 
     def label(self, value: float) -> str:
         return self.labels[int(value)] if self.labels else f"{value:.10g}"
 
     def value(self, text: str) -> float:
         """The value that a user means by `text`."""
-        truth, number = _truth(text), _number(text)
-        for same in (str, _plain, _truth if truth is not None else str):
+        meant, number = truth(text), _number(text)
+        for same in (str, _plain, truth if meant is not None else str):
             if same(text) in (spellings := list(map(same, self.labels))):
                 return spellings.index(same(text))
-        if not self.labels and (number is not None or truth is not None):
-            return float(bool(truth)) if number is None else number
+        if not self.labels and (number is not None or meant is not None):
+            return float(bool(meant)) if number is None else number
         choices = [self.label(level) for level in self.levels[:1000]]
         raise InputError(f"{self.name} has no value {quote(text)}{suggest(text, choices)}")
 
@@ -112,7 +112,7 @@ def names_in(name: str) -> list[str]:
 
 def _comparable(column: Column) -> NDArray[Any]:
     def meaning(label: str) -> object:
-        return next(it for it in (_truth(label), _number(label), _plain(label)) if it is not None)
+        return next(it for it in (truth(label), _number(label), _plain(label)) if it is not None)
 
     if not column.labels:
         return column.values.astype(object)
@@ -171,10 +171,12 @@ def _interpret(
         readings = [continental] if "," in text else [pointed]
     if readings and (len(readings[0]) > 1 or firm == present):
         return [readings[0].get(text) for text in texts], ()
-    truths = {text: _truth(text) for text in firm}
+    truths = {text: truth(text) for text in firm}
     if set(truths.values()) == {False, True}:
-        spellings = {truth: text for text, truth in reversed(truths.items())}
+        spellings = {meant: text for text, meant in reversed(truths.items())}
         return [truths.get(text) for text in texts], (spellings[False], spellings[True])
+    if set(truths.values()) in ({False}, {True}) and firm == present:
+        return [0 if text in truths else None for text in texts], (firm[0],)
     _refuse_stray_words(pointed, texts, codes, results, name)
     first_seen = {_alike(text): text for text in reversed(present)}
     labels = sorted(first_seen.values())
@@ -204,7 +206,7 @@ def _plain(text: str) -> str:
     return _alike(text).rstrip(".")
 
 
-def _truth(text: str) -> bool | None:
+def truth(text: str) -> bool | None:
     return _TRUTHS.get(_plain(text))
 
 

@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtri  # type: ignore[import-untyped]
 
 from butfor.audit.columns import Codes, Column, Floats, Mask
 from butfor.audit.linearised import Rows
@@ -23,6 +24,9 @@ _MOST_DENSE = 12
 _MOST_CURVES = 8
 _SCREENED_ROWS = 20_000
 _CLEAR_SCORE = 3.3
+_CLEAR_P = 0.001
+_MOST_CODES = 100
+_FEWEST_OF_A_CODE = 20
 
 Curve: TypeAlias = tuple[int, int | None, float]
 """Two terms to multiply; or one term, None, and the place where it bends."""
@@ -88,6 +92,27 @@ class Controls:
                     break
                 curves.append(candidates.pop(int(scores.argmax())))
         return replace(self, curves=tuple(curves)) if curves else self
+
+    def with_codes_as_labels(self, outcome: Floats) -> Controls:
+        """Whole numbers may only be names, as a subject's id is. The outcome's means show it."""
+        columns = []
+        for column in self.columns:
+            if not column.is_discrete and self._are_codes(column, outcome):
+                labels = tuple(map(column.label, column.levels))
+                column = Column(column.name, column.codes.astype(float), labels)
+            columns.append(column)
+        return self if tuple(columns) == self.columns else Controls(tuple(columns), self.rows)
+
+    def _are_codes(self, column: Column, outcome: Floats) -> bool:
+        if not column.has_at_most(_MOST_CODES) or (column.levels % 1).any():
+            return False
+        rows, count = self.rows, len(column.levels)
+        if np.bincount(column.codes, rows.weights).min() < _FEWEST_OF_A_CODE:
+            return False
+        left = self.residual(outcome)
+        spread = rows.spread(within(column.codes, left, rows.weights))
+        gain = rows.total * (rows.spread(left) ** 2 - spread**2)
+        return bool(gain > chdtri(count - 2, _CLEAR_P) * spread**2)
 
     def _candidates(self, plain: Floats) -> list[Curve]:
         owners = [

@@ -101,7 +101,7 @@ class Estimation:
         """The classic linear analysis, unless curves in the controls would change its result."""
         study = self._study
         plain = analyse(study.controls)
-        if not study.curved.curves:
+        if study.curved is study.controls:
             return plain
         curved = analyse(study.curved)
         for figure in figures:
@@ -234,8 +234,8 @@ class Estimation:
         audit.interaction = paths.interaction
         if paths.extrapolated:
             audit.warnings.append(
-                f"Some values of {mediator.name} occur in one arm only (no overlap), so the split "
-                "into direct and indirect rests on there being no interaction."
+                f"The arms take different values of {mediator.name} (no overlap), so the split "
+                "into direct and indirect is an extrapolation, which these data cannot check."
             )
         if study.confounders:
             self._check_reversal(paths.total, "adjusted effect")

@@ -41,13 +41,12 @@ class TwoStages:
 
     def strength(self) -> Strength:
         first, parts = self._first, self.precision.parts
-        if self._study.rows.spread(first.target - first.fitted) < 1e-9 * first.target.std():
-            return Strength(None, *self._robust_interval())
         # The effective F of Montiel Olea and Pflueger (2013); with one instrument, the robust F.
         influences = np.array([parts(first.influence(unit)) for unit in np.eye(len(first.bread))])
         information = np.linalg.pinv(first.bread)
         noise = np.trace(influences @ influences.T @ information)
-        statistic = float(first.coefficients @ information @ first.coefficients / noise)
+        signal = first.coefficients @ information @ first.coefficients
+        statistic = float(signal / noise) if noise > 1e-15 * signal else None
         return Strength(statistic, *self._robust_interval())
 
     def _robust_interval(self) -> tuple[float | None, float | None]:

@@ -24,6 +24,7 @@ MAX_MEDIATOR_LABELS = 200
 _INTERACTION_SCORE = 1.645
 """The 10% level, since leaving out a real interaction costs more than keeping a needless one."""
 _MOST_HELD = 12
+_LEAST_SHARED = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class Paths:
     controlled: dict[str, Linearised]
     interaction: bool
     extrapolated: bool
-    """Some value of the mediator is not seen in both arms."""
+    """The arms do not share the mediator's values."""
 
 
 class Mediation:
@@ -78,7 +79,7 @@ class Mediation:
             indirect - neither,
             {label: self._controlled(value) for label, value in self._held_values(held).items()},
             self._interaction,
-            bool(self._lone.any()),
+            bool(self._lone.any()) or self._lies_apart(),
         )
 
     def front_door(self, adjuster: Adjuster | None) -> Linearised:
@@ -162,6 +163,14 @@ class Mediation:
         levels = len(self._mediator.levels)
         cells = (strata * levels + self._mediator.codes) * 2 + self._study.treatment.codes
         return bool(len(np.unique(cells)) == (strata.max() + 1) * levels * 2 <= MAX_TERMS)
+
+    def _lies_apart(self) -> bool:
+        study, values = self._study, self._mediator.values
+        if not study.has_arms:
+            return False
+        arms = [values[study.treatment.values == arm] for arm in (0, 1)]
+        shared = (values >= max(map(np.min, arms))) & (values <= min(map(np.max, arms)))
+        return study.rows.average(shared) < _LEAST_SHARED
 
     def _refuse_hopeless(self) -> None:
         study, mediator, rows = self._study, self._mediator, self._study.rows

@@ -94,6 +94,9 @@ class Assumptions:
             plan = Plan(Route.ADJUSTMENT, self.model, controls)
             if mediator:
                 plan = self._through(mediator, plan)
+            elif between := [name for node, name in self.columns.items() if self._mediates(node)]:
+                advice = f"This is the total effect; --mediator {between[0]} splits it."
+                plan = replace(plan, notes=(advice,))
         if mediator and plan.route not in (Route.ADJUSTMENT, Route.MEDIATION):
             warning = f"Under {self.name}, direct and indirect effects are not identified."
             plan = replace(plan, warnings=(warning,))
@@ -153,9 +156,13 @@ class Assumptions:
             "--confounder out and the graph chooses the controls; a mediator goes in --mediator"
         )
 
+    def _mediates(self, node: str) -> bool:
+        on_paths = self.graph.descendants(self.treatment) & self.graph.ancestors(self.outcome)
+        return node in on_paths - {self.treatment, self.outcome}
+
     def _through(self, mediator: str, plan: Plan) -> Plan:
         graph, treatment, outcome = self.graph, self.treatment, self.outcome
-        if mediator not in graph.descendants(treatment) & graph.ancestors(outcome):
+        if not self._mediates(mediator):
             raise InputError(
                 f"{mediator} is no mediator under {self.name}: it is on no causal path from "
                 f"{treatment} to {outcome}"

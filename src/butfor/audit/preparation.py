@@ -25,7 +25,7 @@ FEWEST_IN_ARM = 3
 MAX_ARMS = 50
 
 _SUCCESS = re.compile(
-    "accept(ed)?|admit(ted)?|approved|c|correct|cured|good|hired|hit|ok|pass(ed)?|positive"
+    "accept(ed)?|admit(ted)?|alive|approved|c|correct|cured|good|hired|hit|ok|pass(ed)?|positive"
     "|recovered|right|solved|succeeded|success(ful)?|survived|win|won"
 )
 _SMALL_STRATUM = 6

@@ -112,7 +112,7 @@ def read_parquet(path: Path, wanted: Collection[str]) -> Sheet:
         raise InputError(f"{path} is not a readable Parquet file: {error}") from None
     for name in frame.columns[frame.dtypes == "object"]:
         frame[name] = frame[name].map(_cell)
-    frame.index += 1
+    frame.index = pd.RangeIndex(1, file.metadata.num_rows + 1)
     return Sheet(frame, tuple(names))
 
 

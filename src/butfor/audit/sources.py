@@ -56,12 +56,11 @@ class Results:
         if (column := self.find(name)) is not None:
             return column
         near = get_close_matches(fold(name)[:80], self._folded, n=3)
-        if near := [column for folded in near for column in self._folded[folded]]:
-            advice = f"did you mean {' or '.join(map(quote, near))}?"
-        else:
-            more = ", ..." * (len(self.columns) > _MOST_LISTED)
-            advice = f"the columns are {', '.join(map(quote, self.columns[:_MOST_LISTED]))}{more}"
-        raise InputError(f"there is no column {quote(name)}; {advice}")
+        meant = " or ".join(quote(column) for folded in near for column in self._folded[folded])
+        listed = ", ".join(map(quote, self.columns[:_MOST_LISTED]))
+        more = ", ..." * (len(self.columns) > _MOST_LISTED)
+        advice = f"; did you mean {meant}?" if meant else "."
+        raise InputError(f"there is no column {quote(name)}{advice} The columns are {listed}{more}")
 
     @cached_property
     def _folded(self) -> dict[str, list[str]]:

@@ -61,7 +61,8 @@ class Study:
     def curved(self) -> Controls:
         """The controls, with whatever curves the data call for."""
         chain = (self.instrument, self.treatment, self.mediator, self.outcome)
-        return self.controls.with_curves(*(column.values for column in chain if column))
+        controls = self.controls.with_codes_as_labels(self.outcome.values)
+        return controls.with_curves(*(column.values for column in chain if column))
 
     @cached_property
     def precision(self) -> Precision:

@@ -188,7 +188,11 @@ class _Blocks:
         if audit.strata:
             yield Table(
                 f"Strata: {mean}",
-                ["stratum", "observations", audit.arms[0].value, audit.arms[-1].value],
+                [
+                    "stratum",
+                    "observations",
+                    *(f"{audit.treatment}={audit.arms[at].value}" for at in (0, -1)),
+                ],
                 [
                     [
                         s.values,
