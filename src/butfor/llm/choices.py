@@ -29,7 +29,7 @@ class Choices:
         self._list = re.compile(rf"[^\w(]*+({one}(?:{_SEPARATOR}{one})*)", re.IGNORECASE)
         self._cited = re.compile(
             rf"(?<![\w)])\((?-i:(?![\d]))({label})\)|\b(?:option|choice) \(?({label})"
-            rf"|(?:\bis|\bbe|\bwith|\bso|\bthus|\btherefore|\bhence|\bsay|:),? "
+            rf"|(?:\bis|\bbe|\bwith|\bso|\bthus|\btherefore|\bhence|\bsay|\bthink|'s|:),? "
             rf"(?-i:(?=[A-Z]))({label})"
             r"(?=[.,;:!)]|$| because| since)",
             re.IGNORECASE,

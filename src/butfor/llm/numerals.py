@@ -49,6 +49,11 @@ _NUMERAL = re.compile(
     r")(?P<percent> ?(?:%|per ?cent(?:age points?)?\b))?(?: ?(?:±|\+/-) ?[\d.]*\d ?%?)?",
     re.IGNORECASE,
 )
+_NOT_AMOUNTS = re.compile(
+    r"\b(?:Pr?|E|do)[(\[](?:[^()\[\]\n]|\([^()\n]*\))*[)\]]"  # P(Y=1 | X=0)
+    r"|(?i:\b\d (?:decimal|significant|d\.?p\b)|\bconfidence\W{1,3}[\d.]*\d"
+    r"|\b(?:less|more|greater|lower|higher) than [\d.]*\d)"
+)
 _ARITHMETIC = re.compile(r"[-+*·x/^()\[\]=≈ ]+")
 _EQUALS = re.compile("[=≈]")
 _UNIT = r"(?: [a-z/]+){0,3}?"
@@ -84,8 +89,7 @@ def plain(text: str) -> str:
 
 def find_amounts(text: str) -> list[Amount]:
     """The numbers and ranges in plain text. A calculation counts once, as its result."""
-    # The numbers in P(Y=1 | X=0) are states.
-    text = re.sub(r"\b(?:Pr?|E|do)[(\[](?:[^()\[\]\n]|\([^()\n]*\))*[)\]]", _blank, text)
+    text = _NOT_AMOUNTS.sub(lambda match: "p" * len(match[0]), text)
     numbers = [each for each in map(_number, _NUMERAL.finditer(text)) if each.answer]
     amounts: list[Amount] = []
     for index, number in enumerate(numbers):
@@ -93,10 +97,6 @@ def find_amounts(text: str) -> list[Amount]:
         joined = amounts and _join(amounts[-1], number, text, text[number.end : following])
         amounts[len(amounts) - bool(joined) :] = [joined or number]
     return amounts
-
-
-def _blank(match: re.Match[str]) -> str:
-    return "p" * len(match[0])
 
 
 def _number(match: re.Match[str]) -> Amount:
@@ -120,6 +120,13 @@ def _join(first: Amount, second: Amount, text: str, next_gap: str) -> Amount | N
     one, other = first.answer, second.answer
     assert other and other.low is not None
     calculating = bool(_ARITHMETIC.fullmatch(next_gap) and _EQUALS.search(next_gap))
+    if gap == " " and one and one.low and re.fullmatch(r"\d/\d+", text[second.start : second.end]):
+        mixed = one.low + math.copysign(other.low, one.low)
+        return (
+            Amount(StatedAnswer.number(mixed), first.start, second.end)
+            if one.low % 1 == 0
+            else None
+        )
     if gap.strip() == "" and text[second.start] in "+-" and "\n" not in gap:
         gap, other = text[second.start], StatedAnswer.number(abs(other.low))
     if one and one.value is not None and other.value is not None:

@@ -26,7 +26,7 @@ def solve(problem: Problem, options: Options) -> Result:
         return _read_and_solve(problem)
     if problem.form is Form.CHOICE:
         for pattern, wording in _ONE_OPTION.items():
-            if asked := re.search(rf"(?:^|(?<=[.\n]\s)){pattern}\Z", problem.question, re.I):
+            if asked := re.search(rf"(?:^|(?<=\.\s)|(?<=\n)){pattern}\Z", problem.question, re.I):
                 return _greatest(problem, asked, wording)
     raise Unusable("the built-in reader takes yes or no, a number, or a choice among probabilities")
 
