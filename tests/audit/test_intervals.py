@@ -36,7 +36,7 @@ def test_one_family_tells_little():
     assert compare([0] * 100, [1] * 100, ["only"] * 100).p == 1
 
 
-@pytest.mark.parametrize("clusters", [2, 4, 5, 9, 300])
+@pytest.mark.parametrize("clusters", [2, 3, 4, 5, 6, 300])
 def test_equal_clusters_give_students_interval_of_their_means(clusters):
     values = np.random.default_rng(0).normal(size=(clusters, 4))
     expected = stats.ttest_1samp(values.mean(axis=1), 0).confidence_interval()

@@ -76,7 +76,7 @@ def test_bbh_is_unwrapped_and_its_stories_are_grouped(tmp_path):
     ]
     data = load(saved(tmp_path, "set.json", {"canary": "keep out", "examples": rows}))
     a, b, c, d = data.questions
-    assert (data.kind, data.canary) == ("bbh", "keep out")
+    assert (data.kind, a.annotations["canary"]) == ("bbh", "keep out")
     assert (a.context, a.question) == (KILN, "Did Dr. Osei crack it?")
     assert a.family == b.family != c.family == d.family
     assert [q.metadata["asks_about"] for q in (a, b)] == ["cause", "intention"]

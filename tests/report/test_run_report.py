@@ -1,4 +1,4 @@
-"""The report of runs whose every answer is scripted, so that each figure can be counted by hand."""
+"""The report of runs whose every answer is scripted, so that each figure can be counted."""
 
 import csv
 import json
@@ -133,7 +133,9 @@ def test_merging(tmp_path):
     assert scores(tables(first, rest, first)["Accuracy"]) == [("keen", 10, 0.7)]
     twice = [("keen (first)", 6, 1), ("keen (again)", 6, 0)]
     assert scores(tables(first, again)["Accuracy"]) == twice
-    assert scores(tables(first, apart)["other.csv: Accuracy"]) == [("keen", 10, 0.3)]
+    both = tables(first, apart)
+    assert scores(both["other.csv: Accuracy"]) == [("keen", 10, 0.3)]
+    assert [both["Accuracy by data set"][0][name] for name in ("set.csv", "other.csv")] == [1, 0.3]
 
 
 def test_our_items_have_derivations_and_builtin_has_its_caution(tmp_path):

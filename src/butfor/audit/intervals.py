@@ -18,8 +18,7 @@ from numpy.typing import ArrayLike, NDArray
 Clusters: TypeAlias = Iterable[Hashable] | None
 """A label for each value. With None, every value stands alone."""
 
-_UPPER = 0.975
-Z = NormalDist().inv_cdf(_UPPER)
+Z = NormalDist().inv_cdf(0.975)
 _T_SERIES = (
     Z,
     (Z**3 + Z) / 4,
@@ -28,8 +27,8 @@ _T_SERIES = (
     (79 * Z**9 + 776 * Z**7 + 1482 * Z**5 - 1920 * Z**3 - 945 * Z) / 92160,
 )
 """Fisher's expansion in 1 / degrees of freedom."""
-_FEWEST_FOR_SERIES = 4
-"""From here on it errs by under 0.001."""
+_T_TABLE = {1: 12.706205, 2: 4.302653, 3: 3.182446, 4: 2.776445}
+"""Beyond these, the expansion errs by under 0.001."""
 
 
 @dataclass(frozen=True)
@@ -111,9 +110,8 @@ def encode(labels: Iterable[Hashable]) -> NDArray[np.intp]:
 
 def _t(degrees: float) -> float:
     """Student's 97.5% point. Importing scipy would add a fifth to the time of a run's report."""
-    if degrees >= _FEWEST_FOR_SERIES:
+    if degrees > max(_T_TABLE):
         return sum(term / degrees**power for power, term in enumerate(_T_SERIES))
-
-    from scipy.special import stdtrit  # type: ignore[import-untyped]
-
-    return float(stdtrit(max(1.0, degrees), _UPPER))
+    # Between whole numbers this errs on the wide side, by up to 3%.
+    known = np.array(list(_T_TABLE))
+    return math.exp(np.interp(-1 / max(1.0, degrees), -1 / known, np.log([*_T_TABLE.values()])))

@@ -87,8 +87,8 @@ def _model_files(questions: Path) -> Iterator[dict[_ModelKey, str]]:
 def _annotations(meta: Record, steps: Iterable[object]) -> dict[str, object]:
     """The published working has slips, so it is for reading and never for running."""
     working = "\n".join(str(step) for step in steps if step not in (None, "", "nan"))
-    found = {name: meta.first(name) for name in ("formal_form", "groundtruth")}
-    found["derivation"] = working or None
+    found = {"derivation": working or None}
+    found |= {name: meta.first(name) for name in ("formal_form", "groundtruth")}
     return {name: value for name, value in found.items() if value is not None}
 
 

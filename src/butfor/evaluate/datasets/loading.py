@@ -63,7 +63,10 @@ def load_file(path: Path) -> DataSet:
     if layout.retold:
         families = story_families([question.context for question in found])
         found = [replace(each, family=name) for each, name in zip(found, families, strict=True)]
-    canary = source.header.get("canary")
+    if canary := source.header.get("canary"):  # So that it goes wherever the text is copied.
+        found = [
+            replace(each, annotations={**each.annotations, "canary": canary}) for each in found
+        ]
     return DataSet(path.name, layout.kind, tuple(found), tuple(faults), tuple(notes), canary)
 
 

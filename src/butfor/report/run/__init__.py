@@ -21,7 +21,7 @@ from butfor.report.page import (
 )
 from butfor.report.plots import IntervalPlot
 from butfor.report.run import comparisons, context, measures
-from butfor.report.run.accuracy import Accuracy
+from butfor.report.run.accuracy import Accuracy, across_sets
 from butfor.report.run.browser import Extent, browser
 from butfor.report.run.context import counted
 from butfor.report.run.results import Results, merge
@@ -61,7 +61,7 @@ def write_report(
 ) -> RunReport:
     """Runs on one data set share their tables, and each further data set has its own."""
     sets = merge(map(Path, folders))
-    blocks: list[Block] = []
+    blocks: list[Block] = [across_sets(sets)] if sets[1:] else []
     for results in sets:
         own = _blocks(results, extent or Extent.quick(len(results.questions)))
         blocks += _titled(own, results.name) if sets[1:] else own

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from butfor.llm.stated import Form, Kind
 from butfor.report.page import Block, Folded
 from butfor.report.plots import IntervalPlot, Mark
+from butfor.report.run.context import own_wording
 from butfor.report.run.groups import NOISES, breakdowns, noise_groups
 from butfor.report.run.results import Places, Results, Row, Scores
 from butfor.report.tables import Cell, Table, percent
@@ -43,6 +44,7 @@ class Accuracy:
                 f"In brackets: 95% intervals, clustered by family ({families:,} in all).",
                 "Replies that are unparsed, cut off, refused or failed count as not right.",
                 f"The majority is the commonest gold of each form of question: {majorities}.",
+                *own_wording(results),
             ],
             labels=2,
         )
@@ -77,7 +79,7 @@ class Accuracy:
         for name, scores in self._baselines.items():
             rows.append(["baseline", name, *(percent(scores[some].mean()) for some in places)])
         sizes = ", ".join(f"{name} {len(some):,}" for name, some in groups.items())
-        notes = [f"Items: {sizes}."]
+        notes = [*own_wording(results), f"Items: {sizes}."]
         if meanings := "; ".join(f"{kind}: {NOISES[kind]}" for kind in groups if kind in NOISES):
             notes.append(f"{meanings}.")
         if sum(map(len, places)) > len(results.questions):
@@ -120,6 +122,15 @@ class Accuracy:
         chance = [_chance(each.form, len(each.options), row) for each, row in items]
         majority = [row["gold"] == self._majorities[each.form] for each, row in items]
         return {"chance": np.array(chance), "majority": np.array(majority, dtype=float)}
+
+
+def across_sets(sets: Sequence[Results]) -> Table:
+    shares = [{(c.llm, c.method): each.share(c.correct) for c in each.conditions} for each in sets]
+    keys = dict.fromkeys(key for each in shares for key in each)
+    rows: list[list[Cell]] = [[*key, *(each.get(key) for each in shares)] for key in keys]
+    notes = list(dict.fromkeys(note for each in sets for note in own_wording(each)))
+    heads = ["llm", "Method", *(each.name for each in sets)]
+    return Table("Accuracy by data set", heads, rows, notes, labels=2)
 
 
 def _chance(form: Form, options: int, row: Row) -> float:

@@ -22,12 +22,7 @@ def cautions(results: Results) -> Iterator[Block]:
         if not run.settings.get("finished", True):
             reasons = " ".join(run.settings.get("unfinished") or ())
             yield Notice(f"{run.folder} is unfinished, so its figures are partial. {reasons}")
-    is_ours = any("clean_model" in each.annotations for each in results.questions)
-    if is_ours and any(each.method.startswith("builtin") for each in results.conditions):
-        yield Notice(
-            "These items are worded by butfor's own generator, so the score of `builtin` on them "
-            "is no evidence of general reading."
-        )
+    yield from map(Notice, own_wording(results))
     if results.runs[0].settings.get("gold") == "clean":
         yield Notice("The gold is the answer before noise, which a noisy text may not support.")
     if len({len(each.by_item) for each in results.conditions}) > 1:
@@ -38,6 +33,16 @@ def cautions(results: Results) -> Iterator[Block]:
             f"The items come from only {counted(families, 'family', 'families')}, so the intervals "
             "are wide and the tests can show little."
         )
+
+
+def own_wording(results: Results) -> list[str]:
+    """The caution that goes with any table in which our reader is scored on our generator."""
+    is_ours = any("clean_model" in each.annotations for each in results.questions)
+    if is_ours and any(each.method.startswith("builtin") for each in results.conditions):
+        return [
+            "builtin's score on butfor's own generated wording is no evidence of general reading."
+        ]
+    return []
 
 
 def records(results: Results) -> Iterator[Block]:
