@@ -67,3 +67,8 @@ def test_export_keeps_tables_of_one_title_apart(tmp_path):
     assert sorted(path.name for path in paths) == [
         f"{stem}.{suffix}" for stem in ("scores", "scores_2") for suffix in ("csv", "md", "tex")
     ]
+
+
+def test_bounds_are_a_line_with_no_point():
+    drawing = ElementTree.fromstring(IntervalPlot("T", [Mark("a", Estimate(math.nan, 0, 1))]).svg())
+    assert [part.tag for part in drawing.find(f"{SVG}g")] == [f"{SVG}title", f"{SVG}line"]

@@ -82,7 +82,7 @@ class IntervalPlot:
 
     def _mark(self, mark: Mark, series: int, scale: _Scale, y: float) -> str:
         value = mark.estimate
-        if math.isnan(value.estimate):
+        if math.isnan(value.low + value.high) and math.isnan(value.estimate):
             return ""
         written = figure(value, self.style, 3 if self.style == "number" else 1)
         tip = escape(one_line(f"{', '.join(filter(None, (mark.label, mark.series)))}: {written}"))
@@ -90,7 +90,9 @@ class IntervalPlot:
             f'<line x1="{scale(value.low)}" x2="{scale(value.high)}" y1="{y}" y2="{y}" '
             f'stroke="{_COLOURS[series % len(_COLOURS)]}" stroke-width="2"/>'
         )
-        return f"<g><title>{tip}</title>{line}{_point(series, scale(value.estimate), y)}</g>"
+        # Bounds have no point between them.
+        point = "" if math.isnan(value.estimate) else _point(series, scale(value.estimate), y)
+        return f"<g><title>{tip}</title>{line}{point}</g>"
 
     def _axis(self, scale: _Scale, top: float, bottom: float) -> Iterator[str]:
         def rule(value: float, look: str) -> str:

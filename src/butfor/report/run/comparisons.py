@@ -104,7 +104,10 @@ def _effects(
         shares = [percent(each.condition.correct[at].mean()) for at in (each.before, each.after)]
         rows.append(
             [
-                *(each.condition.name, each.kind, each.paired.pairs, *shares),
+                each.condition.name,
+                each.kind,
+                each.paired.pairs,
+                *shares,
                 points(each.paired.difference),
                 *tests,
                 percent(flip) if flip else None,
