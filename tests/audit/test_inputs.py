@@ -242,3 +242,18 @@ def test_cells_stay_text_in_the_terminal_and_the_page(saved, tmp_path):
     html = page.read_text()
     assert "<script>x" not in html and "causal graph" in html and "Forest plot" in html
     assert "already used" in refusal(page, f"{CLAIM} --html {page}")
+
+
+def test_a_slip_in_a_label_changes_nothing(saved):
+    found = audit(saved(COUNTS.replace("b,p,1", " B.,p,1")), f"{CLAIM} --weight k")
+    assert found["treated"] == "b"
+    assert found["naive"]["estimate"] == approx(34 / 45 - 30 / 60)
+
+
+def test_a_filter_that_breaks_pairs(saved):
+    rows = range(40)
+    table = saved(
+        q=[n // 2 for n in rows], t=[n % 2 for n in rows], y=rows, k=[n % 5 for n in rows]
+    )
+    assert not audit(table, f"{CLAIM} --cluster q --where q!=0")["warnings"][1:]
+    assert warned(audit(table, f"{CLAIM} --cluster q --where k!=0"), "collider")

@@ -96,9 +96,9 @@ def _follow(table: Preparation, plan: Plan, biases: Iterable[str] = ()) -> Audit
     selection = [*biases, *cautions.selection(table, plan, study)]
     audit.warnings += [*selection, *cautions.dependence(table, study)]
     wording = Wording(audit, study, plan)
-    audit.summary, audit.assumptions = wording.summary(), tuple(wording.assumptions())
+    audit.finding, audit.assumptions = wording.summary(), tuple(wording.assumptions())
     if selection:
-        audit.summary += " The way the rows were selected may bias this."
+        audit.doubts.append("The way the rows were selected may bias this.")
     return audit
 
 
@@ -132,10 +132,10 @@ def _by_graphs(table: Preparation) -> Audit:
     standing = [each for each, rival in zip(graphs, rivals, strict=True) if not rival.rejected]
     audit.experiments = tuple(deciding_experiment(*pair) for pair in combinations(standing, 2))
     if len(graphs) > 1:
-        audit.summary = f"Under {chosen.name}: {audit.summary}"
+        audit.finding = f"Under {chosen.name}: {audit.finding}"
     if chosen.rejected:
         worst = min(chosen.tests, key=lambda test: test.p_value)
-        audit.summary += " The data reject the graph that this rests on."
+        audit.doubts.append("The data reject the graph that this rests on.")
         audit.warnings.insert(
             0,
             f"The data reject {chosen.name}: it implies {worst.independence}, which does not hold. "

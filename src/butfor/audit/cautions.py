@@ -59,7 +59,7 @@ def selection(table: Preparation, plan: Plan, study: Study) -> Iterator[str]:
         if table.results.find(name) == treatment.name or (condition.values == 1).all():
             continue
         rates = _uneven(table, treatment, condition.values == 1, everything)
-        if rates or _follows_the_reply(table, name):
+        if rates or _follows_the_reply(table, name) or _breaks_pairs(table, treatment, condition):
             yield f"Only rows with {condition.name} are kept{rates}. {_COLLIDER}"
     complete = table.complete(table.used(plan))
     if rates := _uneven(table, treatment, complete, table.selected):
@@ -70,6 +70,18 @@ def selection(table: Preparation, plan: Plan, study: Study) -> Iterator[str]:
     for name in () if study.is_paired else _present(table, _PARSED):
         if len(seen := table.results.frame[name].unique()) == 1 and truth(str(seen[0])):
             yield f"Every row has {name}={seen[0]}. Were the other replies removed? {_COLLIDER}"
+
+
+def _breaks_pairs(table: Preparation, treatment: Column, condition: Column) -> bool:
+    """Whether every cluster held every arm, until this condition was applied."""
+    if table.cluster is None or not treatment.is_discrete:
+        return False
+    known = ~np.isnan(table.cluster.values + treatment.values)
+    before, after = (
+        lacking_an_arm(table.cluster[rows].codes, treatment[rows].codes).any()
+        for rows in (known, known & (condition.values == 1))
+    )
+    return bool(after and not before)
 
 
 def _follows_the_reply(table: Preparation, name: str) -> bool:
@@ -88,7 +100,7 @@ def _uneven(table: Preparation, treatment: Column, kept: Mask, among: Mask) -> s
     groups = treatment[among]
     if not groups.is_discrete:
         above = groups.values > np.median(groups.values)
-        groups = Column(groups.name, 1.0 * above, ("low", "high"))
+        groups = Column(groups.name, above.astype(float), ("low", "high"))
     sizes = np.bincount(groups.codes, table.weights[among])
     shares = np.bincount(groups.codes, (table.weights * kept)[among]) / sizes
     overall = sizes @ shares / sizes.sum()

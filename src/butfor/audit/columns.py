@@ -178,10 +178,12 @@ def _interpret(
     if set(truths.values()) in ({False}, {True}) and firm == present:
         return [0 if text in truths else None for text in texts], (firm[0],)
     _refuse_stray_words(pointed, texts, codes, results, name)
-    first_seen = {_alike(text): text for text in reversed(present)}
-    labels = sorted(first_seen.values())
-    places = {_alike(label): float(number) for number, label in enumerate(labels)}
-    return [places.get(_alike(text)) for text in texts], tuple(labels)
+    # Of the spellings of one label the commonest is kept, so that a slip cannot change the order.
+    rarest_first = (texts[at] for at in np.argsort(np.bincount(codes[codes >= 0]), kind="stable"))
+    commonest = {_plain(text): text for text in rarest_first if text.casefold() not in _MISSING}
+    labels = sorted(commonest.values())
+    places = {_plain(label): float(number) for number, label in enumerate(labels)}
+    return [places.get(_plain(text)) for text in texts], tuple(labels)
 
 
 def _refuse_stray_words(
@@ -189,21 +191,19 @@ def _refuse_stray_words(
 ) -> None:
     """One slip among numbers would otherwise turn them all into labels."""
     strays = np.array([numbers.get(text, 0) is None for text in texts] + [False])[codes]
-    if 0 < strays.mean() < 0.05 and any(number is not None for number in numbers.values()):
-        text = texts[codes[np.argmax(strays)]]
-        if sum(number is None for number in numbers.values()) <= len(numbers) / 2:
-            raise InputError(
-                f"{place(results, strays)}: {name} holds numbers, but here it is {quote(text)}; "
-                "mend the cell, or empty it if the value is missing"
-            )
-
-
-def _alike(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    words = sum(number is None for number in numbers.values())
+    readable = len(numbers) - words
+    if 0 < words <= readable and strays.mean() < (0.2 if readable > FEW_VALUES else 0.05):
+        raise InputError(
+            f"{place(results, strays)}: {name} holds numbers, but here it is "
+            f"{quote(texts[codes[np.argmax(strays)]])}; mend the cell, or empty it if the value "
+            "is missing"
+        )
 
 
 def _plain(text: str) -> str:
-    return _alike(text).rstrip(".")
+    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return plain.rstrip(".") or plain
 
 
 def truth(text: str) -> bool | None:

@@ -189,6 +189,7 @@ class Estimation:
         study, audit = self._study, self._audit
         audit.overlap = measure_overlap(study, adjuster)
         if audit.overlap.poor_share > _POOR_SHARE:
+            audit.doubts.append("The arms overlap poorly.")
             audit.warnings.append(
                 f"Overlap is poor: {audit.overlap.poor_share:.0%} of the observations had almost "
                 "no chance of one of the arms, so the effect on all of them rests on extrapolation."
@@ -233,6 +234,7 @@ class Estimation:
             audit.controlled[value] = self._finding(label, effect, study.precision)
         audit.interaction = paths.interaction
         if paths.extrapolated:
+            audit.doubts.append("The split is an extrapolation.")
             audit.warnings.append(
                 f"The arms take different values of {mediator.name} (no overlap), so the split "
                 "into direct and indirect is an extrapolation, which these data cannot check."
@@ -258,6 +260,7 @@ class Estimation:
                 consequence = "An interval that allows for this has no ends; ignore the estimate"
             else:
                 consequence = "The estimate leans towards the naive one; its interval is widened"
+                audit.doubts.append("The instrument is weak.")
                 effect = replace(effect, low=min(low, effect.low), high=max(high, effect.high))
             audit.warnings.append(
                 f"{instrument.name} is a weak instrument: the first stage's F is "

@@ -140,7 +140,9 @@ class Audit:
     adjusted_for: tuple[str, ...]
     missing: Mapping[str, float]
     """For each column, the observations that lack it."""
-    summary: str = ""
+    finding: str = ""
+    doubts: list[str] = field(default_factory=list)
+    """The gravest warnings in a few words each, so that they are quoted with the finding."""
     estimates: dict[str, Finding] = field(default_factory=dict)
     controlled: dict[str, Finding] = field(default_factory=dict)
     """The controlled direct effect, by the value at which the mediator is held."""
@@ -158,3 +160,7 @@ class Audit:
     assumptions: tuple[str, ...] = ()
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        return " ".join([self.finding, *self.doubts])

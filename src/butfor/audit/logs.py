@@ -113,8 +113,8 @@ def _scores(by_scorer: Record) -> Iterator[tuple[str, Any]]:
 
 def _with_extras(own: Record, name: str, extras: Any) -> Record:
     """An item's own fields are columns, as `level` and as `doc.level`; so is `model`, for `llm`."""
-    extras = extras if isinstance(extras, dict) else {}
-    return extras | {"model": own["llm"]} | own | {name: extras}
+    fields: Record = extras if isinstance(extras, dict) else {}
+    return {"model": own["llm"]} | fields | own | {name: fields}
 
 
 def read_inspect_zip(path: Path) -> Record:

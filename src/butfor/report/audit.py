@@ -161,8 +161,8 @@ class _Blocks:
             rows = [[*row, line] for row, line in zip(rows, lines, strict=True)]
             yield Table(title, ["figure", "estimate", head], rows, notes)
 
-    def _cell(self, found: Finding) -> Cell:
-        if found.low is None:
+    def _cell(self, found: Finding | None) -> Cell:
+        if found is None or found.low is None:
             return None
         return figure(_estimate(found), self._style, digits(self._audit))
 
@@ -229,10 +229,7 @@ class _Blocks:
             yield Table(
                 "Rivals",
                 ["graph", "verdict", "effect"],
-                [
-                    [r.name, _verdict(r.rejected), r.effect and self._cell(r.effect)]
-                    for r in audit.rivals
-                ],
+                [[r.name, _verdict(r.rejected), self._cell(r.effect)] for r in audit.rivals],
                 [f"{rival.name}: {rival.problem}." for rival in audit.rivals if rival.problem],
             )
         for rival in audit.rivals:
