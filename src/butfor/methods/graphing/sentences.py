@@ -16,7 +16,11 @@ _VERB = re.compile(
     r"|\b(?:causes?|affects?|influences?|determines?|drives?|leads? to|effect on)\b|->|→"
 )
 _DENIAL = re.compile(r"\b(?:not|no|nothing|neither|nor|never|none|indirectly)\b|n['\u2019]t\b")
-_CLAUSE_END = re.compile(r"[.;:\n(]|\b(?:but|while|whereas|because|since)\b|, (?:so|which)\b")
+_ASIDE = re.compile(r"\([^()]*\)|, (?:which is|an?) [^,.]*,")
+_CLAUSE_END = re.compile(
+    r"[.;:\n]|\b(?:but|while|whereas|because|since|rather than)\b|, so\b"
+    r"|(?:,|\band) (?=(?:not|nothing|neither|nor)\b)"
+)
 _HELD = "\0"
 """Stands for a name, whose own words might pass for a verb or a denial."""
 
@@ -26,7 +30,7 @@ def links_in(reply: str, names: Sequence[str]) -> list[Link]:
     naming = re.compile(rf"\b(?:{'|'.join(spellings)})\b")
     links: list[Link] = []
     denied = False
-    for clause in _CLAUSE_END.split(reply.casefold()):
+    for clause in _CLAUSE_END.split(_ASIDE.sub(_unless_linking, reply.casefold())):
         named = [identifier(name) for name in naming.findall(clause)]
         frame = naming.sub(_HELD, clause.replace(_HELD, ""))
         if _DENIAL.search(frame):
@@ -36,6 +40,11 @@ def links_in(reply: str, names: Sequence[str]) -> list[Link]:
     if not links and not denied:
         raise Unusable('it has no sentence such as "one_name causes another_name"')
     return [(cause, effect) for cause, effect in dict.fromkeys(links) if cause != effect]
+
+
+def _unless_linking(aside: re.Match[str]) -> str:
+    is_remark = aside[0].startswith("(") or not _VERB.search(aside[0])
+    return " " if is_remark else aside[0]
 
 
 def _links_of_clause(frame: str, named: Sequence[str]) -> list[Link]:

@@ -104,7 +104,8 @@ def _is_wrapped(lines: Sequence[str]) -> bool:
         return False
     ended = sum(bool(_SENTENCE_END.search(line)) for line in full)
     shortest, longest = min(map(len, full)), max(map(len, lines))
-    return ended <= len(full) / 2 and shortest >= max(_WRAPPED_AT, 0.6 * longest)
+    runs_on = any(line[0].islower() for line in lines[1:])
+    return runs_on and ended <= len(full) / 2 and shortest >= max(_WRAPPED_AT, 0.6 * longest)
 
 
 def _records(text: str, path: Path) -> Iterator[str]:

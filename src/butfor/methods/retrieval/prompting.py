@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from butfor.errors import InputError
 from butfor.llm.conversation import Conversation, say
+from butfor.llm.messages import Message, user
 from butfor.llm.stated import StatedAnswer
 from butfor.methods._notes import Notes
 from butfor.methods.base import Method, Options, Problem, Result, prompt
@@ -23,22 +24,28 @@ def method(*, retrieve: bool, goal: bool) -> Method:
     return Method(partial(_solve, retrieve=retrieve, goal=goal), most_calls=1, prepare=prepare)
 
 
+def query_of(problem: Problem) -> str:
+    """Without the options. The question is first, as the encoder sees only a long text's start."""
+    return f"{problem.question} {problem.context}"
+
+
 def _solve(problem: Problem, options: Options, retrieve: bool, goal: bool) -> Conversation[Result]:
     notes = Notes()
     parts = [prompt("g2/goal")] if goal else []
     if retrieve:
-        # The question comes first because the encoder sees only the start of a long text.
-        query = f"{problem.question} {problem.context}"
-        passages = _index(options).search(query, options.samples or PASSAGES)
+        passages = _index(options).search(query_of(problem), options.samples or PASSAGES)
         notes.steps["passages"] = [asdict(passage) for passage in passages]
         listed = "\n".join(f"- {passage.text}" for passage in passages)
         parts.append(prompt("g2/background", passages=listed))
-    parts.append(prompt("direct", problem=problem.text))
-    return notes.result(_answer(problem, "\n\n".join(parts)))
+    examples = tuple(replace(example, working="") for example in problem.examples)
+    *shots, last = replace(problem, examples=examples).messages(
+        lambda each: prompt("direct", problem=each.text)
+    )
+    return notes.result(_answer(problem, [*shots, user("\n\n".join((*parts, last["content"])))]))
 
 
-def _answer(problem: Problem, asking: str) -> Conversation[StatedAnswer | None]:
-    return problem.find_answer((yield from say(asking, "answer")))
+def _answer(problem: Problem, messages: list[Message]) -> Conversation[StatedAnswer | None]:
+    return problem.find_answer((yield from say(messages, "answer")))
 
 
 def _index(options: Options, refresh: bool = False) -> Index:
