@@ -104,7 +104,7 @@ class Question:
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> Question:
         known = {name: row[name] for name in cls.__dataclass_fields__ if name in row}
-        converted = {
+        converted: dict[str, Any] = {
             "form": Form(row["form"]),
             "gold": StatedAnswer.from_row(row["gold"]),
             "clean_gold": row["clean_gold"] and StatedAnswer.from_row(row["clean_gold"]),

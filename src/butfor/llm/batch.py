@@ -113,8 +113,7 @@ class BatchLlm(Llm):
         """The key, status and body of each line of an output or error file."""
         for number, line in enumerate(read_lines(path), 1):
             try:
-                row = json.loads(line) if line.strip() else {"url": ""}
-                if "url" in row:
+                if not line.strip() or "url" in (row := json.loads(line)):  # A request has a url.
                     continue
                 response = row.get("response") or {}
                 body = {"error": row["error"]} if row.get("error") else response["body"]

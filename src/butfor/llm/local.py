@@ -153,7 +153,8 @@ class LocalLlm(Llm):
         own_ends = network.generation_config.eos_token_id
         ends = {tokenizer.eos_token_id, *(own_ends if isinstance(own_ends, list) else [own_ends])}
         # Everything is set, or the llm's own generation_config.json would decide.
-        sampling = {"do_sample": False, "temperature": None, "top_p": None, "top_k": None}
+        sampling: dict[str, Any] = {"do_sample": False}
+        sampling |= dict.fromkeys(("temperature", "top_p", "top_k"))
         if temperature:
             sampling = {"do_sample": True, "temperature": temperature, "top_p": 1.0, "top_k": 0}
         extra = self.settings.extra.keys() & {"top_p", "top_k", "min_p", "repetition_penalty"}

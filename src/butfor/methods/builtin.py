@@ -32,7 +32,8 @@ def solve(problem: Problem, options: Options) -> Result:
 
 
 def _greatest(problem: Problem, asked: re.Match[str], wording: str) -> Result:
-    ends, steps = [], {}
+    ends = []
+    steps: dict[str, str] = {}
     for label, option in zip(problem.option_labels, problem.options, strict=True):
         alone = wording.format(option=option.rstrip("."), **asked.groupdict(""))
         question = problem.question[: asked.start()] + alone
