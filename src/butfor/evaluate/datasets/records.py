@@ -110,10 +110,14 @@ def _document(path: Path, document: Any) -> Source:
     header: dict[str, Any] = {}
     rows = document
     if isinstance(document, dict):
-        name = next((name for name in _LISTS_OF_ROWS if type(document.get(name)) is list), None)
+        name = next((name for name in _LISTS_OF_ROWS if _holds_rows(document.get(name))), None)
         header, rows = (document, document.pop(name)) if name else ({}, [document])
     records = (_record(number, f"row {number}", row) for number, row in enumerate(rows, 1))
     return Source(path, records, header)
+
+
+def _holds_rows(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(row, dict) for row in value[:1])
 
 
 def _json_lines(lines: Iterable[str]) -> Iterator[Record]:
