@@ -84,6 +84,7 @@ def write_items(folder: Path, count: int) -> None:
 def measure(command: list[str], folder: Path, server: MockServer, count: int) -> Cost:
     environment = os.environ | {"OPENAI_API_KEY": "none", "HF_HOME": str(folder / "hf")}
     environment |= {"MOCK_API_KEY": "none", "MOCK_BASE_URL": server.url, "HF_HUB_OFFLINE": "1"}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each round would time the compiler.
     server.paths.clear()
     with (folder / "log").open("w") as log:
         start = time.perf_counter()
