@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -30,7 +31,8 @@ _KEEP_THE_WHOLE_PROMPT = {
     "plugins": [{"id": "context-compression", "enabled": False}],
 }
 """OpenRouter otherwise cuts the middle out of a prompt that is long for its llm."""
-_SHORTEST_SECRET = 8
+_PLACEHOLDER = re.compile(r".{0,7}|[A-Za-z][a-z]{0,14}")
+"""A key such as "anything" is no secret, and a reply may hold the word by chance."""
 
 
 class ServerLlm(Llm):
@@ -58,7 +60,7 @@ class ServerLlm(Llm):
         key = self._key()
         query = dict(parse_qsl(self._url.query))
         hidden = [key, self._url.password or "", *query.values()]
-        self._secrets = [each for each in hidden if len(each) >= _SHORTEST_SECRET]
+        self._secrets = [each for each in hidden if not _PLACEHOLDER.fullmatch(each)]
 
         import openai
 

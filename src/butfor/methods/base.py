@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from string import Template
 from typing import Any, TypeAlias
 
+from butfor.errors import ModelError
 from butfor.llm.conversation import Conversation
 from butfor.llm.messages import Message, Unusable, assistant, user
 from butfor.llm.stated import CONTRADICTORY, UNDETERMINED, Form, StatedAnswer, letter
 from butfor.model.answer import Answer, Status
+from butfor.model.notation import parse_number
 
 Scalar: TypeAlias = str | int | float | bool | None
 
@@ -146,12 +149,16 @@ def _template(name: str) -> Template:
     return Template(files(__package__).joinpath("prompts", f"{name}.txt").read_text("utf-8"))
 
 
-def stated_by_engine(answer: Answer, form: Form) -> StatedAnswer | None:
-    """The engine's answer as one to a question of yes or no, or of a number."""
+def stated_by_engine(
+    answer: Answer, form: Form, options: Sequence[str] = ()
+) -> StatedAnswer | None:
+    """The engine's answer as one to a question of yes or no, of a number, or of one option."""
     if answer.status is Status.CONTRADICTORY:
         return CONTRADICTORY
     if answer.status is Status.UNREAD:
         return None
+    if form is Form.CHOICE:
+        return _chosen(answer, options)
     if form is Form.YES_NO and answer.verdict:
         return StatedAnswer.verdict(answer.verdict == "yes")
     if form is Form.NUMBER and answer.value is not None:
@@ -160,3 +167,29 @@ def stated_by_engine(answer: Answer, form: Form) -> StatedAnswer | None:
         return StatedAnswer.range(answer.low, answer.high)
     open_ended = answer.status in (Status.BOUNDED, Status.UNDEFINED)
     return UNDETERMINED if open_ended and form in (Form.YES_NO, Form.NUMBER) else None
+
+
+def _chosen(answer: Answer, options: Sequence[str]) -> StatedAnswer | None:
+    """The option that beats the others, or that gives the answer's verdict or value."""
+    compares = answer.reading and answer.reading.choices
+    if said := answer.choice or (not compares and answer.verdict):
+        wanted, offered = _words(said), list(map(_words, options))
+        fitting = [at for at, words in enumerate(offered) if words == wanted]
+        fitting = fitting or [at for at, words in enumerate(offered) if wanted in words]
+    elif compares or answer.value is None:
+        return UNDETERMINED
+    else:
+        fitting = [at for at, option in enumerate(options) if _rounds_to(answer.value, option)]
+    return StatedAnswer.option(*fitting) if len(fitting) == 1 else None
+
+
+def _words(text: str) -> str:
+    return " ".join(("", *re.findall(r"\w+", text.casefold()), ""))
+
+
+def _rounds_to(value: float, option: str) -> bool:
+    try:
+        number = parse_number(option)
+    except ModelError:
+        return False
+    return abs(number.value - value) <= number.slack + 1e-9
