@@ -55,6 +55,7 @@ def test_the_four_steps():
     assert "must break: heavy_rain -> mud -> rot -> heavy_rain" in check.text
     assert "[Causal Graph]\nheavy_rain -> mud\nmud -> rot\nsoil -> rot\n\n" in answer.text
     assert "[Observed Variables]\nheavy_rain [in the question: True]" in answer.text
+    assert "[Latent Variables]\nsoil" in answer.text
     assert "[Numbers]\nP(heavy_rain) = 0.2" in answer.text
     assert Sketch.from_steps(result.steps).variables[-1].latent
 

@@ -221,6 +221,7 @@ def test_the_engine_computes_the_factors(reply, factors, rule, answer, strength)
         ("y = a and c", "neither events nor given by a mechanism: c"),
         ("y = a and", "make no model"),
         ("y = p;p = y or a", "cycle"),
+        ("n = a + b;y = n > 1", "must be true or false"),
         ("p = a", "has no mechanism"),
         ("y = a;b -> y", "must have the form"),
     ],
@@ -229,3 +230,13 @@ def test_faulty_mechanisms_go_back_for_repair(mechanisms, complaint):
     result, requests = run("hcr-exact", {"model": [written(mechanisms), written("y = a")]})
     assert complaint in requests[1].messages[-1]["content"]
     assert str(result.answer) == "yes"
+
+
+@pytest.mark.parametrize(("needed", "sufficient"), [(1, 1), (2, 0)])
+def test_sufficiency_is_exact_with_the_most_events(needed, sufficient):
+    names = [f"v{n}" for n in range(16)]
+    events = [{"name": n, "description": n, "focal": n == "v0"} | marks("") for n in names]
+    mechanisms = [f"y = {' + '.join(names)} >= {needed}"]
+    reply = json.loads(written("")) | {"events": events, "mechanisms": mechanisms}
+    result, _ = run("hcr-exact", {"model": reply})
+    assert [result.fields[name] for name in FACTORS[:3]] == [sufficient, 0, 1]

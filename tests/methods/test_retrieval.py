@@ -118,7 +118,7 @@ def test_lines_paragraphs_and_headings(base):
 def test_a_folder_of_several_formats(tmp_path, capsys):
     (folder := tmp_path / "notes" / "inner").mkdir(parents=True)
     (folder / "a.JSON").write_text(json.dumps([{"Question": "Why?", "Answer": "One."}]))
-    (folder / "b.jsonl").write_text('{"id": "x", "text": "Two."}\n{"fact": "Three.", "n": 1}\n')
+    (folder / "b.jsonl").write_text('# Notes\n{"id": "x", "text": "Two."},\n{"fact": "Three."}')
     (folder / "c.md.gz").write_bytes(gzip.compress(b"Four."))
     (folder / ".hidden.txt").write_text("Hidden.")
     (folder / "d.pdf").write_bytes(b"\0")

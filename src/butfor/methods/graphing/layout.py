@@ -35,14 +35,15 @@ def lay_out(problem: Problem, sketch: Sketch, layout: Layout = Layout.FULL) -> s
     blocks = {
         "Story": problem.context,
         "Causal Graph": list_edges(sketch.edges),
-        "Observed Variables": list_variables(sketch.variables),
+        "Observed Variables": list_variables(v for v in sketch.variables if not v.latent),
+        "Latent Variables": list_variables(v for v in sketch.variables if v.latent),
         "Numbers": "\n".join(sketch.numbers) or _NOTHING,
         "Question": replace(problem, context="").text,
     }
     if layout is Layout.NO_GRAPH:
         del blocks["Causal Graph"]
     if layout is Layout.EDGES_ONLY:
-        del blocks["Observed Variables"], blocks["Numbers"]
+        del blocks["Observed Variables"], blocks["Latent Variables"], blocks["Numbers"]
     shown = (f"[{heading}]\n{text}" for heading, text in blocks.items() if text)
     return prompt("graph-guided/answer", blocks="\n\n".join(shown))
 

@@ -75,6 +75,8 @@ def _model(written: _Written) -> Model:
     outcome = written.outcome.name
     if not all(isinstance(statement, Mechanism) for statement in rules.statements):
         raise Unusable('each mechanism must have the form "name = expression"')
+    if rules.continuous:  # The engine's work on a named sum doubles with each of its terms.
+        raise Unusable('each mechanism must be true or false, as in "passes = a + b + c >= 2"')
     if len(events) < len(written.events) or outcome in events:
         raise Unusable("each event, and the outcome, needs a name of its own")
     if outcome not in rules.mechanisms:

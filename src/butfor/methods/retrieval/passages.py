@@ -18,6 +18,7 @@ MOST_WORDS = 80
 SUFFIXES = (".txt", ".text", ".md", ".markdown", ".rst", ".csv", ".tsv", ".json", ".jsonl")
 
 _TEXT_FIELDS = ("text", "contents", "content", "passage", "answer")
+_REMARKS = ("#", "//", "```")
 _SENTENCE_END = re.compile(r"[.!?。][\"')\]\u2019\u201d]*\Z")
 _WORD = re.compile(r"\S{1,40}")
 _LIST_ITEM = re.compile(r"[-*•] |\d+[.)] ")
@@ -112,8 +113,9 @@ def _records(text: str, path: Path) -> Iterator[str]:
     try:
         rows = [json.loads(text)]
     except (ValueError, RecursionError):
-        lines = enumerate(text.split("\n"), 1)
-        rows = [_row(line, f"{path}, line {number}") for number, line in lines if line.strip()]
+        lines = ((n, line.strip(" \t,\ufeff")) for n, line in enumerate(text.split("\n"), 1))
+        filled = ((n, line) for n, line in lines if line and not line.startswith(_REMARKS))
+        rows = [_row(line, f"{path}, line {number}") for number, line in filled]
     waiting = rows[::-1]
     while waiting:
         value = waiting.pop()
