@@ -70,6 +70,12 @@ def _whole_clusters(draws: Draws) -> pd.DataFrame:
     return draws.table(z=z, t=t, y=0.5 * t + z + draws.shared() + draws.normal())
 
 
+def _strata_of_clusters(draws: Draws) -> pd.DataFrame:
+    z = (draws.shared() > 0).astype(int)
+    t = (draws.shared() > 0.3 - 0.6 * z).astype(int)
+    return draws.table(z=z, t=t, y=draws.coin(0.3 + 0.1 * t + 0.25 * z + 0.25 * draws.shared()))
+
+
 def _doses(draws: Draws) -> pd.DataFrame:
     z = draws.normal()
     t = z + draws.shared() + draws.normal()
@@ -114,6 +120,7 @@ WORLDS = {
         _measurements, replace(_CLAIM, confounders=("z", "w")), {"effect": 1, "standardised": 1}
     ),
     "confounding, whole clusters treated": World(_whole_clusters, _ADJUSTED, {"effect": 0.5}),
+    "confounding, strata of whole clusters": World(_strata_of_clusters, _ADJUSTED, {"effect": 0.1}),
     "confounding, doses": World(_doses, _ADJUSTED, {"effect": 0.4}),
     "mediation, linear": World(
         _linear_mediator,

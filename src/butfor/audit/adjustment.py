@@ -14,6 +14,8 @@ from butfor.audit.controls import Controls
 from butfor.audit.linearised import Linearised, Rows
 from butfor.audit.regression import Fit, fit, fit_outcome, stack
 
+_MANY_CLUSTERS = 2_000
+
 
 @dataclass(frozen=True, eq=False)
 class Mean:
@@ -49,14 +51,25 @@ class Stratified:
         rows, strata, in_arm = self._rows, self._strata, self._arms == treatment
         counts = self._counts(in_arm)
         expected = self.means(values, int(treatment))[strata]
-        inflation = np.sqrt(np.maximum(counts, 2) / np.maximum(counts - 1, 1))[strata]
-        residual = (values - expected) * inflation
+        residual = (values - expected) * self._inflation(in_arm, counts)
         pull = in_arm * (self._sizes / counts)[strata] / rows.total
         best = rows.mean(expected).also(pull * residual)
         if in_arm.all() or self._arms.max() > 1:
             return Mean(best, best, pull)
         others = rows.mean(~in_arm * expected).also((pull - in_arm / rows.total) * residual)
         return Mean(best, best, pull, others / rows.mean(~in_arm))
+
+    def _inflation(self, in_arm: Mask, counts: Floats) -> Floats:
+        """A mean follows the rows or clusters that make it up, which shrinks their residuals."""
+        strata, clusters = self._strata, self._rows.clusters
+        if clusters is None or clusters.max() >= _MANY_CLUSTERS:
+            return np.sqrt(np.maximum(counts, 2) / np.maximum(counts - 1, 1))[strata]
+        weights = self._rows.weights * in_arm
+        cells = np.unique(strata * (clusters.max() + 1) + clusters, return_inverse=True)[1]
+        in_stratum = np.bincount(cells, weights)[cells] / counts[strata]
+        # `Precision` allows for a cluster's share of the whole arm.
+        overall = np.bincount(clusters, weights)[clusters] / weights.sum()
+        return np.asarray(np.sqrt((1 - overall) / (1 - np.minimum(in_stratum, 0.9))))
 
     def _counts(self, values: Floats | Mask) -> Floats:
         return np.asarray(np.bincount(self._strata, self._rows.weights * values), dtype=float)

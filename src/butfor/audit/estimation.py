@@ -32,6 +32,7 @@ class Estimation:
     def __init__(self, study: Study, claim: Claim, audit: Audit) -> None:
         self._study, self._claim, self._audit = study, claim, audit
         self._arms = range(len(study.treatment.labels))
+        self._precision = study.precision
 
     def run(self) -> None:
         study, audit = self._study, self._audit
@@ -162,11 +163,10 @@ class Estimation:
         for arm in self._arms[1:]:
             last = adjuster.mean(study.outcome.values, arm)
             means.append(last.best.value)
+            self._precision = Precision(study.rows, last.pull - first.pull, study.cluster_controls)
             if len(self._arms) > 2:
                 label = f"{study.treatment.labels[arm]} against {study.treatment.labels[0]}"
-                contrast = self._finding(
-                    label, last.best - first.best, study.precision_of(arm), arm
-                )
+                contrast = self._finding(label, last.best - first.best, self._precision, arm)
                 audit.contrasts[study.treatment.labels[arm]] = contrast
         if study.confounders:
             pairs = zip(audit.arms, means, strict=True)
@@ -269,7 +269,7 @@ class Estimation:
         audit.estimates["effect"] = effect
 
     def _record(self, key: str, label: str, estimate: Linearised) -> None:
-        self._audit.estimates[key] = self._finding(label, estimate, self._study.precision)
+        self._audit.estimates[key] = self._finding(label, estimate, self._precision)
 
     def _finding(
         self, label: str, estimate: Linearised, precision: Precision, arm: int = -1

@@ -16,7 +16,7 @@ from butfor.audit.columns import Floats, Mask
 Matrix: TypeAlias = Any
 """A dense array, or a sparse one where a column has many labels."""
 
-_MOST_FOR_STATSMODELS = 200_000
+_MOST_FOR_STATSMODELS = 30_000
 """Cells. Its solver copies and factorises the whole design at every step."""
 _CHUNK = 20_000
 _MOST_STEPS = 25

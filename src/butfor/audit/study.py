@@ -66,14 +66,13 @@ class Study:
 
     @cached_property
     def precision(self) -> Precision:
-        return self.precision_of(len(self.treatment.labels) - 1)
-
-    def precision_of(self, arm: int) -> Precision:
-        """For comparing this arm with the baseline, or for the slope if there are no arms."""
+        """For the raw comparison of the last arm with the first, or for the raw slope."""
         rows, values = self.rows, self.treatment.values
         if not self.has_arms:
             return Precision(rows, values - rows.average(values), self.cluster_controls)
-        treated, baseline = ((values == each) / rows.average(values == each) for each in (arm, 0))
+        treated, baseline = (
+            (values == each) / rows.average(values == each) for each in (values.max(), 0)
+        )
         return Precision(rows, treated - baseline, self.cluster_controls)
 
     @cached_property
