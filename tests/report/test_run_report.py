@@ -94,15 +94,17 @@ def test_each_change_is_paired_with_its_twin(tmp_path, column):
     ]
 
 
-def test_the_same_option_in_another_place_is_no_flip(tmp_path):
+def test_the_same_option_in_another_place_or_wording_is_no_flip(tmp_path):
     def choice(name, options, **metadata):
         gold = StatedAnswer.option(options.index("ice"))
         return asked(name, gold, "story", Form.CHOICE, options, **metadata)
 
     questions = [choice(name, ("fog", "ice"), edit="none") for name in "ab"]
     questions += [choice(f"{name}2", ("ice", "fog"), edit="order", original=name) for name in "ab"]
-    answers = {"a": "A", "a2": "B", "b": "A", "b2": "A"}
-    (row,) = tables(run(tmp_path, questions, llm=answers.get))["Effect of each edit"]
+    questions.append(choice("a3", ("mist", "ice"), edit="word", original="a"))
+    answers = {"a": "A", "a2": "B", "a3": "A", "b": "A", "b2": "A"}
+    row, reworded = tables(run(tmp_path, questions, llm=answers.get))["Effect of each edit"]
+    assert reworded["Answer flips, %"] == 0
     assert (row["Pairs"], row["Answer flips, %"], row["Gold flips, %"]) == (2, 0.5, 0)
 
 

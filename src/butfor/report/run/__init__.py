@@ -24,6 +24,7 @@ from butfor.report.run import comparisons, context, measures
 from butfor.report.run.accuracy import Accuracy, across_sets
 from butfor.report.run.browser import Extent, browser
 from butfor.report.run.context import counted
+from butfor.report.run.method_scores import method_scores
 from butfor.report.run.results import Results, merge
 from butfor.report.tables import Table
 
@@ -84,7 +85,7 @@ def _blocks(results: Results, extent: Extent) -> Iterator[Block]:
         return
     accuracy = Accuracy(results)
     sections: dict[str, Iterable[Block]] = {
-        "Scores": [*accuracy.overall(), *measures.partial_scores(results)],
+        "Scores": [*accuracy.overall(), *measures.partial_scores(results), *method_scores(results)],
         "Comparisons": comparisons.between_conditions(results),
         "Noise": comparisons.noise_effects(results),
         "Edits": comparisons.edit_effects(results),

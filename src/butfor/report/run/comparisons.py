@@ -102,6 +102,7 @@ def _effects(
     rows: list[list[Cell]] = []
     for each, flip, tests in zip(effects, flips, _tests([e.paired for e in effects]), strict=True):
         shares = [percent(each.condition.correct[at].mean()) for at in (each.before, each.after)]
+        pairs = zip(each.before.tolist(), each.after.tolist(), strict=True)
         rows.append(
             [
                 each.condition.name,
@@ -111,7 +112,7 @@ def _effects(
                 points(each.paired.difference),
                 *tests,
                 percent(flip) if flip else None,
-                percent(_gold_flips(results, each)),
+                percent(sum(_gold_flips(results, *pair) for pair in pairs) / each.paired.pairs),
             ]
         )
     heads = ["Of", change.column.capitalize(), "Pairs", change.before, change.after]
@@ -143,35 +144,32 @@ def _flips(results: Results, effect: _Effect) -> Scores:
     condition, flips = effect.condition, np.full(len(results.questions), np.nan)
     for before, after in zip(effect.before.tolist(), effect.after.tolist(), strict=True):
         one, other = results.questions[before], results.questions[after]
-        same_gold = _said(results.golds[before], "gold", one) == _said(
-            results.golds[after], "gold", other
-        )
+        same_gold = not _gold_flips(results, before, after)
         flipped = []
         for numbers in zip(condition.by_item[before], condition.by_item[after], strict=False):
             first, second = (condition.rows[number] for number in numbers)
             if first.get("answer") is not None and second.get("answer") is not None:
                 # 0.65 and 0.653 are no flip if both pass for the same gold.
                 agree = same_gold and first["correct"] and second["correct"]
-                differ = _said(first, "answer", one) != _said(second, "answer", other)
+                differ = _said(first, "answer", one, other) != _said(second, "answer", other, one)
                 flipped.append(differ and not agree)
         if flipped:
             flips[after] = sum(flipped) / len(flipped)
     return flips
 
 
-def _gold_flips(results: Results, effect: _Effect) -> float:
-    def golds(places: Places) -> list[object]:
-        return [_said(results.golds[at], "gold", results.questions[at]) for at in places.tolist()]
-
-    pairs = zip(golds(effect.before), golds(effect.after), strict=True)
-    return sum(one != other for one, other in pairs) / effect.after.size
+def _gold_flips(results: Results, before: int, after: int) -> bool:
+    one, other = results.questions[before], results.questions[after]
+    golds = results.golds
+    return _said(golds[before], "gold", one, other) != _said(golds[after], "gold", other, one)
 
 
-def _said(row: Row, field: str, question: Question) -> object:
-    """Options by their words, since an edit may have put them in another order."""
+def _said(row: Row, field: str, question: Question, twin: Question) -> object:
+    """An option by its words, which an edit may have moved, or by its label if they changed."""
     if row.get(f"{field}_kind") != Kind.OPTIONS:
         return row[field].casefold()
-    words = dict(zip(question.problem().option_labels, question.options, strict=False))
+    listed = zip(question.problem().option_labels, question.options, strict=False)
+    words = {label: text for label, text in listed if text in twin.options}
     return {words.get(label, label) for label in row[field].split(", ")}
 
 
