@@ -16,19 +16,31 @@ if TYPE_CHECKING:
     from typing import Unpack
 
     from butfor.generator.options import Options
+    from butfor.llm.backend import Llm
+    from butfor.llm.settings import LlmSettings
     from butfor.model.item import Item
 
 __all__ = ["ask", "generate", "load", "solve"]
 
 
-def ask(text: str) -> Answer:
+def ask(text: str, llm: Llm | LlmSettings | str | None = None, *, samples: int = 1) -> Answer:
     """Answer the question in a story. A story that makes no model gives an `unread` answer.
+
+    With an `llm`, such as "openai:NAME", that reads the story in place of the built-in reader. It
+    does so `samples` times, and the answer is `unread` unless they all agree.
 
     Empty, binary or oversized text raises a `ButforError`.
     """
-    from butfor.read import answer_story
+    if llm is None:
+        if samples != 1:
+            raise InputError("samples are readings by an llm, so give one")
+        from butfor.read import answer_story
 
-    return answer_story(text)
+        return answer_story(text)
+
+    from butfor.workflows.asking import Asking, ask_llm
+
+    return ask_llm(text, Asking.of(llm, samples))
 
 
 def solve(model: Model | str, query: Query | str) -> Answer:

@@ -4,14 +4,23 @@ import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from pathlib import Path
 
 from butfor import api
+from butfor.cli.config import apply_config
+from butfor.cli.llm_flags import (
+    add_llm_flags,
+    add_method_flags,
+    chosen_limits,
+    chosen_llms,
+    chosen_options,
+)
 from butfor.cli.output import ExitStatus, add_output_options, check_outputs, draw, show
 from butfor.errors import InputError
 from butfor.files import read_standard_input, read_text
 from butfor.model import formats
-from butfor.model.answer import Status
+from butfor.model.answer import Answer, Status
 from butfor.model.model import Model
 from butfor.model.reading import Reading
 
@@ -35,21 +44,54 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a story with its question, a file that holds one, or - for standard input",
     )
     add_output_options(parser, "write the reading as notation, to correct and solve")
+    parser.add_argument(
+        "--method",
+        metavar="NAME",
+        help="solve (the default with --llm), or another of eval's, whose answer is unchecked",
+    )
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="keep the llm's replies, and a batch's files, here"
+    )
+    add_llm_flags(parser)
+    add_method_flags(parser)
 
 
 def run(options: Namespace) -> ExitStatus:
+    apply_config(options)
     story = options.story
     file = story if story and _names_a_file(story) else None
     check_outputs(options.save, options.graph, file)
-    answer = api.ask(_read_file(file) if file else _given_text(story))
+    ask = _asker(options)
+    answer = ask(_read_file(file) if file else _given_text(story))
     reading = answer.reading or Reading(Model())
-    if options.save:
+    if answer.reading and options.save:
         from butfor.report.editable import write_reading
 
         formats.save(reading.model, options.save, write_reading(reading, str(options.save)))
-    draw(reading.model, options.graph)
+    draw(reading.model, options.graph if answer.reading else None)
     show(answer, reading.model, reading.query, options.json)
     return ExitStatus.UNFINISHED if answer.status == Status.UNREAD else ExitStatus.ANSWERED
+
+
+def _asker(options: Namespace) -> Callable[[str], Answer]:
+    llms = chosen_llms(options)
+    if len(llms) > 1:
+        raise InputError("the config has several llms, and ask takes one: name it with --llm")
+    if not llms and not options.method:
+        for flag in ("samples", "out", "knowledge", "no_context", "replies"):
+            if getattr(options, flag) not in (None, False):
+                raise InputError(f"--{flag.replace('_', '-')} needs an llm: give --llm SPEC")
+        return api.ask
+
+    from butfor.methods.registry import find_method
+    from butfor.workflows.asking import READERS, Asking, ask_llm
+
+    method = find_method(options.method or "solve")
+    if method.name not in READERS and (options.save or options.graph):
+        raise InputError(f"{method.name} makes no model to save or draw; the method solve does")
+    llm = llms[0] if llms else None
+    asking = Asking(llm, method, chosen_options(options), chosen_limits(options), options.out)
+    return lambda text: ask_llm(text, asking)
 
 
 def _names_a_file(argument: str) -> bool:

@@ -15,7 +15,7 @@ from butfor.llm.conversation import Conversation
 from butfor.llm.messages import Message, Unusable, assistant, user
 from butfor.llm.stated import CONTRADICTORY, UNDETERMINED, Form, StatedAnswer, letter
 from butfor.model.answer import Answer, Status
-from butfor.model.notation import parse_number
+from butfor.model.notation import parse_number, write_query
 
 Scalar: TypeAlias = str | int | float | bool | None
 
@@ -147,6 +147,25 @@ def prompt(name: str, /, **values: object) -> str:
 @cache
 def _template(name: str) -> Template:
     return Template(files(__package__).joinpath("prompts", f"{name}.txt").read_text("utf-8"))
+
+
+def result_of_engine(answer: Answer, problem: Problem) -> Result:
+    """The result of a method that reads the problem, and leaves the answer to the engine."""
+    steps = {}
+    if answer.reading and answer.reading.query:
+        steps = {"model": str(answer.reading.model), "query": write_query(answer.reading.query)}
+    stated = _forced(answer, problem) or stated_by_engine(answer, problem.form, problem.options)
+    failure = None if stated else Unusable(answer.reason or "it read another kind of question")
+    return Result(stated, steps, {"engine_status": answer.status.value}, failure)
+
+
+def _forced(answer: Answer, problem: Problem) -> StatedAnswer | None:
+    """The engine's best guess, where the question leaves no way to say that nothing follows."""
+    if answer.status is not Status.BOUNDED or answer.guess is None or problem.allows_doubt:
+        return None
+    if isinstance(answer.guess, str):
+        return StatedAnswer.verdict(answer.guess == "yes") if problem.form is Form.YES_NO else None
+    return StatedAnswer.number(answer.guess) if problem.form is Form.NUMBER else None
 
 
 def stated_by_engine(

@@ -21,6 +21,8 @@ class Status(StrEnum):
     CONTRADICTORY = "contradictory"
     UNDEFINED = "undefined"
     UNREAD = "unread"
+    UNCHECKED = "unchecked"
+    """An llm's own answer, of which nothing is promised."""
 
 
 @dataclass(frozen=True)

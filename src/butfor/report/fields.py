@@ -22,6 +22,7 @@ def answer_fields(answer: Answer) -> dict[str, Any]:
         "high": _number(answer.high),
         "sharp": None if answer.sharp is None else bool(answer.sharp),
         "verdict": answer.verdict,
+        "choice": answer.choice,
         "guess": answer.guess if isinstance(answer.guess, str) else _number(answer.guess),
         "assumptions": list(answer.assumptions),
         "reason": answer.reason,
@@ -45,6 +46,9 @@ def _reading(reading: Reading) -> dict[str, Any]:
         "model": str(reading.model),
         "query": write_query(reading.query) if reading.query else None,
         "question": _span(reading.question) if reading.question else None,
+        "choices": [
+            {"span": _span(span), "query": write_query(worth)} for span, worth in reading.choices
+        ],
         "sources": [
             {
                 "statement": write_statement(source.statement),

@@ -39,6 +39,7 @@ def render(
     """The report. Lines are wrapped only with a `width`, so that piped output can be searched."""
     reading = answer.reading or Reading(model)
     unread = answer.status == Status.UNREAD
+    unchecked = answer.status == Status.UNCHECKED
     sections: dict[str, Iterable[_Line]] = {
         "Not understood": _remarks(reading.unread),
         "Statements that clash": _clash(answer, reading),
@@ -48,8 +49,8 @@ def render(
         "Understood" if unread else "Read from the story": _sources(reading),
         "Set aside": _set_aside(reading),
         "Assumptions": map(_Line, answer.assumptions),
-        "Derivation": _derivation(answer),
-        "Ways on": map(_Line, _WAYS_ON if unread else ()),
+        "The llm's working" if unchecked else "Derivation": _derivation(answer),
+        "Ways on": map(_Line, _WAYS_ON if unread and answer.reading else ()),
     }
     lines = list(_result(answer, query))
     for title, section in sections.items():
@@ -60,7 +61,8 @@ def render(
 
 _WAYS_ON = (
     "Reword the story: one fact a sentence, the same words for the same thing, one question.",
-    "Or add --save story.causal, complete that file, and run: butfor solve story.causal QUERY",
+    "Or add --save story.causal, correct that file, and run: butfor solve story.causal QUERY",
+    "Or pass --llm SPEC, to have an llm (or a more capable one) read the story.",
 )
 
 
@@ -80,6 +82,13 @@ def _result(answer: Answer, query: Query | None) -> Iterator[_Line]:
         yield _Line(f"No answer ({answer.status}){reason}", 0, _BAD)
         if query and answer.status != Status.UNREAD:
             yield _Line(f"Query: {write_query(query)}")
+        return
+
+    if answer.status == Status.UNCHECKED:
+        yield _Line(f"The llm says: {_said(answer)}  (unchecked)", 0, _UNSURE)
+        return
+    if answer.reading and answer.reading.choices:
+        yield from _choice(answer, query)
         return
 
     asked = write_query(query) if query else "the query"
@@ -104,6 +113,21 @@ def _result(answer: Answer, query: Query | None) -> Iterator[_Line]:
         yield _Line(f"With sampling error: {low} to {high} (95% interval)")
     if answer.missing:
         yield _Line(f"Most useful to know: {answer.missing}")
+
+
+def _choice(answer: Answer, query: Query | None) -> Iterator[_Line]:
+    if answer.choice is None:
+        yield _Line("Undecided: the facts leave no option surely the best", 0, _UNSURE)
+    else:
+        yield _Line(f"Choice: {one_line(answer.choice)}", 0, _GOOD)
+    if query:
+        yield _Line(f"{write_query(query)} {_amount(answer)}  ({_quality(answer)})")
+
+
+def _said(answer: Answer) -> str:
+    if answer.low is None or answer.high is None:
+        return one_line(answer.verdict or answer.choice or answer.reason or "")
+    return " to ".join(dict.fromkeys(map(_number, (answer.low, answer.high))))
 
 
 def _style(answer: Answer) -> str:
@@ -186,9 +210,10 @@ def _sources(reading: Reading) -> Iterator[_Line]:
         yield _quotation(span.text)
         for source in sources:
             yield _Line(write_statement(source.statement) + "  (assumed)" * source.assumed, 3)
-    if reading.question and reading.query:
-        yield _quotation(reading.question.text)
-        yield _Line(write_query(reading.query), 3)
+    for span, worth in reading.choices:
+        yield from (_quotation(span.text), _Line(write_query(worth), 3))
+    if reading.question and reading.query and not reading.choices:
+        yield from (_quotation(reading.question.text), _Line(write_query(reading.query), 3))
 
 
 def _clash(answer: Answer, reading: Reading) -> Iterator[_Line]:
@@ -212,7 +237,7 @@ def _remarks(remarks: Iterable[Remark]) -> Iterator[_Line]:
     for remark in remarks:
         if remark.span.text:
             yield _quotation(remark.span.text)
-        yield _Line(remark.reason, 3)
+        yield _Line(remark.reason, 3 if remark.span.text else 1)
 
 
 def _quotation(sentence: str, indent: int = 1) -> _Line:

@@ -49,6 +49,8 @@ def answer_html(answer: Answer) -> str:
 
 
 def _headline(answer: Answer) -> str:
+    if answer.choice:
+        return escape(answer.choice)
     if answer.value is not None:
         amount = "about " * (answer.status == Status.ESTIMATED) + f"{answer.value + 0.0:.6g}"
     elif answer.low is not None and answer.high is not None:

@@ -54,6 +54,11 @@ def parse_model(text: str) -> Model:
         raise _locate(error, lines, by_line) from None
 
 
+def statements_by_line(text: str) -> list[Sequence[Statement]]:
+    """What each line states, without the checks that `parse_model` makes of the whole."""
+    return _parse_lines(_split(text))
+
+
 def _split(text: str) -> list[str]:
     if len(text) > MAX_CHARACTERS:
         raise LimitError(f"the model has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
