@@ -13,12 +13,15 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from butfor.cli.config import apply_config
+from butfor.cli.llm_flags import add_llm_flags, chosen_limits, chosen_llms
 from butfor.cli.output import ExitStatus, check_outputs
 from butfor.errors import InputError
 from butfor.files import replacing
 from butfor.report.text import printable
 
 if TYPE_CHECKING:
+    from butfor.llm.backend import Llm
     from butfor.model.item import Item
 
 _SECONDS_BETWEEN_REPORTS = {True: 0.2, False: 10.0}
@@ -68,6 +71,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--split-by", choices=("family", "domain", "graph"), help="what else they do not share")
     add("--exclude", action="append", metavar="FILE", help="leave out the models of these items")
 
+    add = parser.add_argument_group("rewording").add_argument
+    add(
+        "--paraphrase",
+        action="store_true",
+        help="have an llm reword each story; a rewording is kept if it reads back the same",
+    )
+    add_llm_flags(parser)
+
 
 def run(options: Namespace) -> ExitStatus:
     from butfor.generator.options import Options, make_order
@@ -75,6 +86,7 @@ def run(options: Namespace) -> ExitStatus:
     from butfor.generator.stream import items
     from butfor.generator.summary import Summary
 
+    apply_config(options)
     chosen = {name: getattr(options, name) for name in Options.__annotations__}
     order = make_order(options.n, options.seed, chosen)
     split = None
@@ -82,23 +94,56 @@ def run(options: Namespace) -> ExitStatus:
         shares = "80,10,10" if options.split is None else options.split
         split = Splitter(order.recipe, shares, options.split_by or "family")
     paths = _paths(options, split.names if split else ())
+    llm = _rewording_llm(options, paths)
 
-    summary, written = Summary(), Counter[str]()
+    summary, written, notes = Summary(), Counter[str](), []
     with ExitStack() as stack:
         # Being told to stop then clears the drafts away, as Ctrl-C does.
         previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
         stack.callback(signal.signal, signal.SIGTERM, previous)
+        made = _with_progress(stack.enter_context(closing(items(order))), order.n)
+        rows: Iterable[tuple[Item, str]] = ((item, item.to_json()) for item in made)
+        if llm:
+            from butfor.workflows.paraphrase import paraphrase
+
+            folder = Path(f"{options.out}.replies") if paths else None
+            reworded = paraphrase(made, llm, folder, chosen_limits(options))
+            if reworded.unfinished:
+                _report(*reworded.warnings, f"Not finished. {reworded.unfinished}")
+                return ExitStatus.UNFINISHED
+            rows, notes = reworded.rows(), [*reworded.warnings, *reworded.summary()]
         writers = {name: stack.enter_context(replacing(path)) for name, path in paths.items()}
-        for item in _with_progress(stack.enter_context(closing(items(order))), order.n):
+        for item, row in rows:
             name = split(item) if split else ""
-            (writers[name] if paths else sys.stdout.buffer.write)(f"{item.to_json()}\n".encode())
+            (writers[name] if paths else sys.stdout.buffer.write)(f"{row}\n".encode())
             written[name] += 1
             summary.add(item)
     sys.stdout.flush()
     wrote = [f"Wrote {written[name]:,} to {path}" for name, path in paths.items()]
-    for line in (*str(summary).split("\n"), *wrote):
-        print(printable(line), file=sys.stderr)
+    _report(*str(summary).split("\n"), *notes, *wrote)
     return ExitStatus.ANSWERED
+
+
+def _report(*lines: str) -> None:
+    for line in lines:
+        print(printable(line), file=sys.stderr)
+
+
+def _rewording_llm(options: Namespace, paths: dict[str, Path]) -> Llm | None:
+    llms = chosen_llms(options)
+    if not options.paraphrase:
+        if options.llm:
+            raise InputError(
+                "generating needs no llm; to have one reword stories, add --paraphrase"
+            )
+        return None
+    if len(llms) != 1:
+        raise InputError("--paraphrase needs one llm, such as --llm openai:NAME")
+    if llms[0].settings.parts()[0] == "batch" and not paths:
+        raise InputError("a batch keeps its files beside the output, so -o must be a name, not -")
+    if not all(path.parent.is_dir() for path in paths.values()):
+        raise InputError(f"cannot write {options.out}: its folder does not exist")
+    return llms[0]
 
 
 def _paths(options: Namespace, sets: tuple[str, ...]) -> dict[str, Path]:
