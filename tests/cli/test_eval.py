@@ -163,9 +163,8 @@ def test_with_no_llm_the_built_in_reader_answers():
         "Rain causes delays. It rains on 20% of days. When it rains, the chance of a delay is 60%. "
         "When it does not rain, the chance of a delay is 10%. What is the probability of a delay?"
     )
-    choice = story.replace("What is the probability of a delay?", "Which is most likely?")
-    choice, options = choice.replace("20%", "90%"), ["there is a delay", "it rains"]
-    rows = {"text": story, "answer": 0.2}, {"text": choice, "options": options, "answer": "B"}
+    choice = {"text": story, "options": ["10%", "20%", "60%"], "answer": "B"}
+    rows = {"text": story, "answer": 0.2}, choice
     Path("data.jsonl").write_text("\n".join(map(json.dumps, rows)))
     assert run(None) == 0
     for row in results():
