@@ -73,7 +73,7 @@ def measure(path, questions):
     show_recall("butfor", search, questions)
     if not index.is_small:
         show_recall("butfor, run again", search, questions)
-        _, seconds = timed(embed, sample := texts[:: len(texts) // 200])
+        _, seconds = timed(embed, sample := texts[:: len(texts) // 100])
         print(f"  encoding every passage would take {seconds * len(texts) / len(sample):,.0f} s")
 
 
