@@ -10,6 +10,11 @@ import butfor
 from benchmarks.public_data import REPOSITORY, public_data
 from butfor.evaluate import datasets
 from butfor.evaluate.question import Question
+from butfor.evaluate.scoring import Tolerance, score
+from butfor.methods.base import stated_by_engine
+
+LAST_ROUND = 5
+_STRICT = Tolerance(absolute=1e-4, relative=1e-3)
 
 
 @dataclass(frozen=True)
@@ -19,8 +24,8 @@ class Story:
     """The part of its set that it is reported under."""
     kind: str
     text: str
-    gold: str | float | butfor.Answer
-    """Yes or no, a number, or the whole answer of a formal model."""
+    gold: str | float | butfor.Answer | Question
+    """Yes or no, a number, the whole answer of a formal model, or a question with its gold."""
     published_value: float | None = None
 
     @property
@@ -36,6 +41,10 @@ class Story:
         gold = self.gold
         if isinstance(gold, str):
             return answer.guess == gold
+        if isinstance(gold, Question):
+            return score(
+                stated_by_engine(answer, gold.form, gold.options), gold.gold, _STRICT
+            ).correct
         if isinstance(gold, float):
             return _close(answer.value, gold)
         if (answer.status, answer.verdict) != (gold.status, gold.verdict):
@@ -86,6 +95,25 @@ def counterbench() -> Iterator[Story]:
         yield Story(question.id, part, question.metadata["type"], text, str(question.gold))
 
 
+def quite() -> Iterator[Story]:
+    """The networks of its official test split are held out of all tuning."""
+    for file in sorted((public_data("quite") / "data").glob("*.json")):
+        for question, text in _published("quite", f"data/{file.name}"):
+            part = "held out" if question.metadata["split"] == "test" else "tuned on"
+            yield Story(question.id, part, question.family, text, question)
+
+
+def generated(seed: int = 2026, each: int = 60) -> Iterator[Story]:
+    """Our generator's discrete items. No two of one kind of noise are of the same family."""
+    for kind in ("none", "VP", "IV", "CS", "PM", "CI", "QP", "BIP"):
+        noise = {"noise": kind, "noise_count": 1} if kind != "none" else {}
+        seed += 1
+        for item in butfor.generate(each, seed, types="binary,categorical", **noise):
+            yield Story(
+                item.id, f"own wording, {kind}", item.task, item.text, Question.from_item(item)
+            )
+
+
 def _with_models(path: str, part: str = "tuned on") -> Callable[[], Iterator[Story]]:
     def stories() -> Iterator[Story]:
         for row in _lines(REPOSITORY / path):
@@ -104,5 +132,13 @@ SETS: dict[str, Callable[[], Iterator[Story]]] = {
     "scrambled": _with_models("tests/cases/scrambled.jsonl"),
     "stories": _with_models("tests/cases/stories.jsonl"),
     "development": _with_models("benchmarks/stories/development.jsonl"),
-    "unseen": _with_models("benchmarks/stories/blind.jsonl", "held out"),
+    **{
+        f"round-{number}": _with_models(
+            f"benchmarks/stories/round-{number}.jsonl",
+            "held out" if number == LAST_ROUND else "tuned on",
+        )
+        for number in range(1, LAST_ROUND + 1)
+    },
+    "quite": quite,
+    "generated": generated,
 }

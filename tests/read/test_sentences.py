@@ -20,7 +20,7 @@ from butfor.read.sentences import split_sentences, split_words
     ],
 )
 def test_sentences_and_their_spans(story, expected):
-    spans = list(split_sentences(story))
+    spans = [sentence.span for sentence in split_sentences(story)]
     assert [span.text for span in spans] == expected
     assert all(story[span.start : span.end] == span.text for span in spans)
 

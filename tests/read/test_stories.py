@@ -43,7 +43,7 @@ def test_questions_on_one_story(question, value):
 
 
 def test_the_order_of_sentences_does_not_matter():
-    sentences = [span.text for span in split_sentences(ORCHARD)]
+    sentences = [sentence.text for sentence in split_sentences(ORCHARD)]
     rng = random.Random(0)
     for _ in range(6):
         rng.shuffle(sentences)

@@ -1,57 +1,87 @@
 import subprocess
 import sys
-from itertools import islice
+from itertools import chain, islice
+from random import Random
 
 import numpy as np
 import pytest
 
 from butfor.read.base import load_base
+from butfor.read.claims import phrases_of
+from butfor.read.embedding import embed
 from butfor.read.encoder import Encoder
 from butfor.read.inputs import to_pieces
 from butfor.read.labels import Kind, Role
+from butfor.read.pairs import describe, judge
 from butfor.read.training.examples import label
 from butfor.read.training.grammar import Grammar
-from butfor.read.training.written import written_stories
+from butfor.read.training.pair_stories import from_lexicon
+from butfor.read.training.passages import passages
+from butfor.read.training.written import read_stories, written_stories
 from butfor.read.weights import DATA, TAGGER_FILE, pack, unpack
 
 WORDS = ["anchor", "basket", "copper", "dune"]
 
 
-def test_the_grammar_is_seeded_and_leaves_no_marks():
-    first, again = (list(islice(Grammar(3, WORDS).examples(), 1500)) for _ in range(2))
+def test_the_training_text_is_seeded_and_leaves_no_marks():
+    stories = written_stories()[::40]
+    first, again = (list(islice(passages(Grammar(3, WORDS), stories), 400)) for _ in range(2))
     assert first == again
-    for example in first:
+    for example in chain.from_iterable(first):
         assert not {word.text for word in example.words} & set("«»⟦⟧{}[]¶")
-        for frame in example.frames.values():
-            assert set(frame.roles) <= set(example.keys)
+        for (frame,) in example.tagging.frames.values():
+            known = len(example.tagging.mentions) + len(example.memory)
+            assert all(part.mention < known for part in frame.parts)
             if frame.kind is Kind.EQUAL:
-                assert Role.TARGET in {role for role, _ in frame.roles.values()}
+                assert Role.TARGET in {part.role for part in frame.parts}
 
 
-def test_the_written_stories_are_well_marked():
-    examples = [label(sentence.draft) for story in written_stories() for sentence in story]
-    assert len(examples) > 5000
-    assert all(set(f.roles) <= set(each.keys) for each in examples for f in each.frames.values())
+def test_what_is_understood_points_to_the_earlier_mention(tmp_path):
+    (tmp_path / "s.txt").write_text(
+        "{1: 30%} of [-x g1: unglazed] <pots> [y t1: crack].\n"
+        "Of the others, {1: 5%} do. [x g1:] [y t1:]\n"
+    )
+    _, second = label(next(read_stories(tmp_path / "s.txt")))
+    (frame,) = second.tagging.frames[4]
+    found = {(*second.memory[p.mention].stems, p.role, p.negated) for p in frame.parts}
+    assert found == {("unglaz", Role.GIVEN, True), ("crack", Role.TARGET, False)}
 
 
-def test_numpy_agrees_with_torch():
+def test_the_tagger_in_numpy_agrees_with_torch():
     torch = pytest.importorskip("torch")
     from butfor.read.training.network import Network
 
     base = load_base()
     weights = unpack(DATA / TAGGER_FILE, base.weights)
-    network = Network(len(weights["pieces.weight"]), len(weights["positions.weight"]))
+    network = Network(len(weights["pieces.weight"]), len(weights["positions.weight"])).eval()
     network.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
     pieces = to_pieces(base.tokenizer, ["%", "of", "unwatered", "ferns", "wilt", "."], [0])
+    cues = np.array([[0, 12, 18, 20, 23, 44, 65]])
     encoder = Encoder(weights)
-    ours = encoder.refocus(encoder.words(pieces), pieces, [1])
+    words = encoder.words(pieces)
+    ours = encoder.refocus(words, encoder.recall(words[3:4], cues), pieces, [1])[0]
     with torch.no_grad():
-        inputs = (pieces.ids, pieces.is_number, pieces.pooling())
-        words = network.encode(*(torch.tensor(each)[None] for each in inputs))
-        present = torch.ones(words.shape[:2], dtype=torch.bool)
-        offsets = torch.tensor(pieces.offsets(1))[None]
-        theirs = network.refocus(words, present, torch.tensor([0]), torch.tensor([1]), offsets)
-    np.testing.assert_allclose(ours, theirs.numpy(), atol=0.03)
+        ids, marks, pooling = map(torch.tensor, (pieces.ids, pieces.is_number, pieces.pooling()))
+        words = pooling @ network.encode(ids, marks, [len(ids)])
+        recalled = network.recalled_in(words[3:4]) + network.cues(torch.tensor(cues))
+        states = torch.cat([network.word_in(words), recalled]) + network.anchor_in(words[1])
+        states += network.offsets(torch.tensor(pieces.offsets(1, 1)))
+        theirs = network.refocus(states, [len(states)])
+    np.testing.assert_allclose(ours, theirs.numpy(), atol=0.05)
+
+
+def test_the_pair_scorer_in_numpy_agrees_with_torch():
+    torch = pytest.importorskip("torch")
+    from butfor.read.training.fit_pairs import Judge
+
+    claims = from_lexicon(Random(1), WORDS).claims
+    phrases = phrases_of([(claim,) for claim in claims])
+    pairs, vectors = describe(phrases, claims, embed(phrases))
+    network = Judge(pairs.shape[-1]).eval()
+    weights = {name: each.numpy() for name, each in network.state_dict().items()}
+    with torch.no_grad():
+        theirs = network(torch.tensor(pairs)[None], torch.tensor(vectors)[None])[0]
+    np.testing.assert_allclose(judge(weights, pairs, vectors), theirs.numpy(), atol=1e-4)
 
 
 def test_packing_keeps_a_difference_closely(tmp_path):
@@ -70,7 +100,7 @@ def test_the_shipped_weights_are_small():
 
 def test_one_command_retrains(tmp_path):
     pytest.importorskip("torch")
-    command = ["-m", "butfor.read.training", "--pieces", "900", "--pairs", "60", "--out", tmp_path]
+    command = ["-m", "butfor.read.training", "--pieces", "900", "--pairs", "12", "--out", tmp_path]
     subprocess.run([sys.executable, *command], check=True, capture_output=True)
     base = load_base().weights
     trained = unpack(tmp_path / TAGGER_FILE, base)

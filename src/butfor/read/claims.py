@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
 from butfor.model.reading import Span
 from butfor.model.statements import Number
+from butfor.read import connectives
 from butfor.read.frames import SENTENCE, Frame, Part
 from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
 from butfor.read.numbers import Form
@@ -16,13 +16,7 @@ from butfor.read.phrases import Phrase, stems
 
 PROBABILITY_KINDS = (Kind.EQUAL, Kind.AT_LEAST, Kind.AT_MOST)
 _OTHER_BUSINESS = (*PROBABILITY_KINDS, Kind.CONFOUNDED, Kind.CASE)
-_STAND_INS = {"both": True, "neither": False, "alone": False, "only": False}
-_GLUE = frozenset(("of", "to", "is", "was", "all", "any", "the", "a", "an", "being", "be", "will", "(", ")"))
-_CLOSERS = frozenset(",.;:)")
-_RULE_FAMILIES = (
-    (Kind.CAUSES_ALL, Kind.CAUSES_ANY),
-    (Kind.RULE_ALL, Kind.RULE_ANY, Kind.RULE_MIXED),
-)
+_GLUE = frozenset("of to is was be being will all any the a an ( )".split())  # noqa: SIM905
 _Known = set[frozenset[str]]
 """The stems of each mention in a story."""
 
@@ -49,7 +43,7 @@ class Claim:
     written: str = ""
     """The number as the story has it, if it could be a probability."""
     every_cause: bool | None = None
-    """What the conditions that it leaves out are: True for "both", False for "neither" or "alone"."""
+    """The state of the conditions that it leaves out: True for "both", False for "neither"."""
     cost: float = 0.0
     doubt: float = field(default=0.0, compare=False)
     overlooked: frozenset[str] = frozenset()
@@ -58,8 +52,7 @@ class Claim:
     """The stems of all its mentions, with a role or without."""
     replaces: bool = False
     """Whether its number is supposed in place of one told before."""
-    joints: tuple[tuple[str, ...], ...] = ()
-    """For a rule, the words between each cause and the next."""
+    joints: connectives.Joints = ()
 
     @property
     def names_states(self) -> bool:
@@ -128,15 +121,17 @@ def _asserts(frames: Mapping[int, Sequence[Frame]], frame: Frame) -> bool:
 
 
 def _claim(blank: Claim, passage: Passage, anchor: int, frame: Frame, known: _Known) -> Claim:
-    uses, every_cause = [], _the_other_causes(passage, anchor)
+    uses, every_cause = [], connectives.the_other_causes(passage, anchor)
     parts = _whole_parts(passage, frame, known)
     for part, named in parts:
         is_recalled = part.mention >= len(passage.tagging.mentions)
-        if part.role is Role.GIVEN and named.phrase[0] in ("both", "neither"):
-            every_cause = _STAND_INS[named.phrase[0]]
+        if part.role is Role.GIVEN and named.phrase[0] in connectives.BOTH_OR_NEITHER:
+            every_cause = connectives.BOTH_OR_NEITHER[named.phrase[0]]
         else:
             negated = part.negated != named.denied
-            uses.append(Use(named.phrase, part.role, negated, named.topic, is_recalled, named.says_no))
+            uses.append(
+                Use(named.phrase, part.role, negated, named.topic, is_recalled, named.says_no)
+            )
     number, written = None, ""
     if anchor == SENTENCE:
         number = _threshold(passage)
@@ -145,10 +140,11 @@ def _claim(blank: Claim, passage: Passage, anchor: int, frame: Frame, known: _Kn
         if figure.form is not Form.PLAIN or frame.kind is not Kind.ASIDE:
             is_spelled = figure.inner or figure.form is Form.PLAIN
             written = f"{number.value:.15g}" if is_spelled else passage.written[anchor]
-    joints = _joints(passage, [part for part, _ in parts]) if frame.kind >= Kind.CAUSES_ALL else ()
+    causes = [part for part, _ in parts if part.role is Role.CAUSE]
+    joints = connectives.find_joints(passage, causes) if frame.kind >= Kind.CAUSES_ALL else ()
     return replace(
         blank,
-        kind=_by_conjunction(frame.kind, joints, uses, passage.span.text.lower()),
+        kind=connectives.kind_of_rule(frame.kind, joints, passage, causes),
         test=frame.test,
         uses=tuple(dict.fromkeys(uses)),
         number=number,
@@ -163,8 +159,9 @@ def _claim(blank: Claim, passage: Passage, anchor: int, frame: Frame, known: _Kn
 def _whole_parts(passage: Passage, frame: Frame, known: _Known) -> list[tuple[Part, Named]]:
     """Two mentions in one role, with only "of" or "is" between them, are halves of one.
 
-    So are two that another sentence has as one, and two of which one repeats the other. Only conditions can stand side by side with no word between, as in "big old vans". A topic is
-    already in the phrases of its states, and counts by itself only where it has none.
+    So are two that another sentence has as one. Only conditions can stand side by side with no
+    word between, as in "big old vans". A topic is already in the phrases of its states, and counts
+    by itself only where it has none.
     """
     mentions, named = passage.tagging.mentions, passage.named
     has_state = {part.role for part in frame.parts if not named[part.mention].is_topic}
@@ -188,51 +185,6 @@ def _whole_parts(passage: Passage, frame: Frame, known: _Known) -> list[tuple[Pa
                 whole = Named(phrase, before.denied or whole.denied, False, subject, whole.says_no)
         found.append((part, whole))
     return found
-
-
-def _joints(passage: Passage, parts: Sequence[Part]) -> tuple[tuple[str, ...], ...]:
-    mentions = passage.tagging.mentions
-    causes = [
-        mentions[part.mention]
-        for part in parts
-        if part.role is Role.CAUSE and part.mention < len(mentions)
-    ]
-    return tuple(
-        tuple(word.text for word in passage.words[one.end : other.start])
-        for one, other in pairwise(causes)
-    )
-
-
-def _by_conjunction(kind: Kind, joints: Sequence[Sequence[str]], uses: Sequence[Use], sentence: str) -> Kind:
-    """Whether a rule needs all of its causes or any one is said by the words between them."""
-    family = next((kinds for kinds in _RULE_FAMILIES if kind in kinds), None)
-    between = {word for joint in joints for word in joint}
-    if family is None:
-        return kind
-    if "or" in between and not between.isdisjoint(("and", "but")):
-        return Kind.RULE_MIXED
-    if between.isdisjoint(("and", "but", "or")):
-        return kind
-    # In "unless A or B" one denial covers both, so that both must be absent.
-    are_denied = all(use.negated for use in uses if use.role is Role.CAUSE)
-    return family["or" in between and not (are_denied and "unless" in sentence)]
-
-
-def _the_other_causes(passage: Passage, anchor: int) -> bool | None:
-    """What "both", "neither" or "alone" says, if it ends a clause that is this number's."""
-    texts = [word.text for word in passage.words]
-    numbers = [at for at, word in enumerate(passage.words) if word.figure]
-    for at, word in enumerate(texts) if anchor in numbers else ():
-        following = [*texts[at + 1 : at + 3], ".", "."][: 2 if word in ("both", "neither") else 1]
-        if word in _STAND_INS and _CLOSERS.intersection(following):
-            # The parts of a list are told apart by the commas between them.
-            def distance(number: int, at: int = at) -> tuple[int, int]:
-                between = texts[min(at, number) : max(at, number)]
-                return 2 * between.count(";") + between.count(","), abs(at - number)
-
-            if min(numbers, key=distance) == anchor:
-                return _STAND_INS[word]
-    return None
 
 
 def _threshold(passage: Passage) -> Number | None:

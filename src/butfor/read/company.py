@@ -98,12 +98,13 @@ def _within(claims: Sequence[Claim]) -> Iterator[tuple[Use, Use, _Tie]]:
 
 def _between_rows(claims: Sequence[Claim]) -> Iterator[tuple[Use, Use, _Tie]]:
     rows = [claim for claim in claims if claim.kind in PROBABILITY_KINDS]
-    for one, other in pairwise(rows):
+    for row, next_row in pairwise(rows):
         for role, tie in ((Role.TARGET, _Tie.NEXT_TARGET), (Role.GIVEN, _Tie.NEXT_CONDITION)):
-            ours, theirs = one.playing(role), other.playing(role)
+            ours, theirs = row.playing(role), next_row.playing(role)
             if len(ours) == len(theirs):
                 yield from ((a, b, tie) for a, b in zip(ours, theirs, strict=True))
-    but_for_one, by_row, by_signs = defaultdict(set), defaultdict(list), defaultdict(set)
+    but_for_one, by_row = defaultdict(set), defaultdict(list)
+    by_signs: dict[object, set[tuple[Use, bool]]] = defaultdict(set)
     for claim in rows:
         given, targets = frozenset(claim.playing(Role.GIVEN)), claim.playing(Role.TARGET)
         by_row[given, None if given else claim.span].append(claim)
@@ -117,8 +118,8 @@ def _between_rows(claims: Sequence[Claim]) -> Iterator[tuple[Use, Use, _Tie]]:
         for (one, denied), (other, other_denied) in permutations(signed, 2):
             if denied != other_denied:
                 yield one, other, _Tie.ROWS_COMPLEMENT
-    for row in by_row.values():
-        yield from _in_one_row(row)
+    for alike in by_row.values():
+        yield from _in_one_row(alike)
 
 
 def _in_one_row(row: Sequence[Claim]) -> Iterator[tuple[Use, Use, _Tie]]:

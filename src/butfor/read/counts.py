@@ -34,7 +34,9 @@ class Counts:
                 self._note(part, claim.number.counts[0], claim.span)
                 self._note(group, claim.number.counts[1], claim.span)
             elif claim.kind is Kind.TOTAL or self._is_count(claim):
-                self._note(group if claim.kind is Kind.TOTAL else part, claim.number.value, claim.span)
+                self._note(
+                    group if claim.kind is Kind.TOTAL else part, claim.number.value, claim.span
+                )
             else:
                 shares.append((part, group, claim.number.value, claim.span))
         for part, group, share, span in shares if any(map(self._is_count, claims)) else ():
@@ -66,7 +68,10 @@ class Counts:
         if claim.number is None or not self._is_count(claim):
             return claim.number
         group = frozenset(self._names.events(claim, Role.GIVEN))
-        total, part = self._beside.get((claim.span, group)) or self._size(group), int(claim.number.value)
+        total, part = (
+            self._beside.get((claim.span, group)) or self._size(group),
+            int(claim.number.value),
+        )
         return counted(part, total) if total and part <= total else None
 
     def _size(self, cases: _Cases, depth: int = 2) -> int | None:

@@ -33,8 +33,12 @@ _SHAPES: dict[Kind, _Shape] = {
     **dict.fromkeys((Kind.EQUAL, Kind.AT_LEAST, Kind.AT_MOST), ((_T,), (_G, _DO))),
     **dict.fromkeys((Kind.SENSITIVITY, Kind.SPECIFICITY), ((), (_T, _G))),
     **dict.fromkeys((Kind.FALSE_POSITIVE, Kind.FALSE_NEGATIVE), ((), (_T, _G))),
-    **dict.fromkeys((Kind.ELLIPTIC, Kind.RELATIVE, Kind.SEVERAL, Kind.OTHER_QUESTION), ((), (*Role,))),
-    **dict.fromkeys((Kind.PROBABILITY, Kind.HOLDS, Kind.SHIFT), ((_T,), (_G, _DO, _HAD, _VS, _VIA))),
+    **dict.fromkeys(
+        (Kind.ELLIPTIC, Kind.RELATIVE, Kind.SEVERAL, Kind.OTHER_QUESTION), ((), (*Role,))
+    ),
+    **dict.fromkeys(
+        (Kind.PROBABILITY, Kind.HOLDS, Kind.SHIFT), ((_T,), (_G, _DO, _HAD, _VS, _VIA))
+    ),
     **dict.fromkeys((Kind.ASSOCIATION, Kind.ATE, Kind.ATT, Kind.INFLUENCES), _CONTRAST),
     **dict.fromkeys((Kind.CAUSE, Kind.BUT_FOR, Kind.RESPONSIBILITY, Kind.INDEPENDENT), _CONTRAST),
     **dict.fromkeys((Kind.PN, Kind.PS, Kind.PNS), _CONTRAST),
@@ -76,7 +80,9 @@ def decode(scores: Scores, allowed: range, mentions: Sequence[Mention]) -> list[
     if scores.tests is not None:
         tests = nsmallest(2, zip(_costs(scores.tests)[0], Test, strict=True))
     roles, denials = (_costs(each) if mentions else [] for each in (scores.roles, scores.denials))
-    options = [list(_options(*each)) for each in enumerate(zip(mentions, roles, denials, strict=True))]
+    options = [
+        list(_options(*each)) for each in enumerate(zip(mentions, roles, denials, strict=True))
+    ]
     frames = [
         Frame(kind, test, parts, kind_cost + test_cost + cost)
         for kind_cost, kind in kinds

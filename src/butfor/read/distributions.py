@@ -1,4 +1,4 @@
-"""Numbers in a run that add up to one are one row: they share their conditions and their subject."""
+"""A run of numbers that add up to one is one row, with one subject and one set of conditions."""
 
 from __future__ import annotations
 

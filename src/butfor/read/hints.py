@@ -65,7 +65,9 @@ class Usage:
                 scores[Tag.UNIT] += _OF_THE_WORD * np.log1p(alone[Tag.UNIT] / _DOUBT)
                 scores[Tag.OUTSIDE] += _OF_THE_WORD * np.log1p(alone[Tag.OUTSIDE] / _DOUBT)
                 # A word that opens mentions elsewhere, and never follows this one, opens one here.
-                odds = np.log1p(alone[_STARTS].sum() / _DOUBT) - np.log1p(alone[Tag.INSIDE] / _DOUBT)
+                odds = np.log1p(alone[_STARTS].sum() / _DOUBT) - np.log1p(
+                    alone[Tag.INSIDE] / _DOUBT
+                )
                 scores[Tag.INSIDE] -= _OF_THE_BREAK * max(odds, 0) * (after.sum() < 0.5)
                 scores[Tag.INSIDE] += _OF_THE_PAIR * np.log1p(after[Tag.INSIDE] / _DOUBT)
                 scores[_STARTS] += _OF_THE_PAIR * np.log1p(after[_STARTS].sum() / _DOUBT)

@@ -58,7 +58,10 @@ class Names:
     def _many_valued(self, group: list[Phrase]) -> tuple[Phrase, tuple[str, ...]]:
         """It is called what the story calls it, or else by the words that its states share."""
         cells = [
-            max((each for each in group if self._places[each].state == at), key=self.states.__getitem__)
+            max(
+                (each for each in group if self._places[each].state == at),
+                key=self.states.__getitem__,
+            )
             for at in range(self._places[group[0]].size)
         ]
         counts = Counter(each for cell in cells for each in stems(cell))

@@ -135,7 +135,8 @@ _RULES: tuple[_Rule, ...] = (
     (Form.SHARE, r"\b(?:fifty[- ]fifty|50-50)\b", lambda _: Number(0.5)),
     (
         Form.SHARE,
-        rf"\b(an?|{_BELOW_100})[- ](?:(?:mere|good|full|bare) )?({'|'.join(_PARTS)})s?\b(?!-)|(?<!-)\bhalf\b(?!-)",
+        rf"\b(an?|{_BELOW_100})[- ](?:(?:mere|good|full|bare) )?({'|'.join(_PARTS)})s?\b(?!-)"
+        r"|(?<!-)\bhalf\b(?!-)",
         lambda match: _named_fraction(match) if match[1] != "an" else Number(1 / 8),
     ),
     (Form.SHARE, f"[{''.join(_GLYPHS)}]", lambda match: Number(_GLYPHS[match[0]])),

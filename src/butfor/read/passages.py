@@ -37,13 +37,14 @@ class Passage:
     """Its own mentions, and then those recalled."""
 
 
-def tag_sentences(sentences: Sequence[Sentence]) -> list[Passage]:
+def tag_sentences(sentences: Sequence[Sentence], settled: int) -> list[Passage]:
+    """The first `settled` sentences, if any, are tagged the same whatever follows them."""
     split = [split_words(sentence.text) for sentence in sentences]
     masked = list(map(Masked.of, split))
-    usage = Usage(masked)
+    usage = Usage(masked[: settled or None])
     taggings: list[Tagging] = []
     memory: Memory = ()
-    for at, words in enumerate(split):
+    for at in range(len(split)):
         earlier = [(masked[e.sentence], taggings[e.sentence].mentions[e.mention]) for e in memory]
         sources = tuple((source, mention.start, mention.end) for source, mention in earlier)
         # Where a sentence stands is no part of its tagging, so it must not spoil the cache.
@@ -51,7 +52,9 @@ def tag_sentences(sentences: Sequence[Sentence]) -> list[Passage]:
         taggings.append(tag(masked[at], usage.hints(masked[at]), placeless, sources))
         memory = remember(memory, at, masked[at].words, taggings[-1])
     taggings = [
-        replace(tagging, mentions=tuple(_unit_kept(each, words, usage) for each in tagging.mentions))
+        replace(
+            tagging, mentions=tuple(_unit_kept(each, words, usage) for each in tagging.mentions)
+        )
         for tagging, words in zip(taggings, split, strict=True)
     ]
     return name_mentions(sentences, split, taggings)

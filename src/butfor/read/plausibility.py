@@ -42,12 +42,13 @@ _Placed = Sequence[Placed]
 def oddness(claims: Sequence[Claim], places: Places) -> float:
     placed = [(claim, place(claim, places)) for claim in claims if claim.kind in _PLACED_KINDS]
     closed = any(claim.test is Test.CLOSED for claim in claims)
+    is_asked = any(claim.kind in QUESTION_KINDS or "?" in claim.span.text for claim in claims)
     return (
         sum(_within(*each) for each in placed)
         + _loose_ends(placed, closed)
         + _against_graph(placed, closed)
         + in_tables(placed)
-        + _NO_ONE_QUESTION * (sum(claim.kind in QUESTION_KINDS for claim in claims) != 1)
+        + _NO_ONE_QUESTION * (sum(claim.kind in QUESTION_KINDS for claim in claims) != is_asked)
     )
 
 

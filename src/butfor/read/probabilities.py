@@ -67,7 +67,7 @@ def _statements(
     if not targets or leftover or do is None:
         raise unclear
     for events, conditions in product(_each_state(targets), _each_state(given)):
-        involved = [each.variable for each in (*events, *conditions, *do)]
+        involved = [each.variable for each in events + conditions] + [each.variable for each in do]
         if len(set(involved)) < len(involved):
             raise unclear
         yield Stated(Probability(events, conditions, do), number, _RELATIONS[claim.kind])

@@ -152,7 +152,9 @@ class Question:
             return ()
         seen = {each.variable: each for each in self.given}
         undone = self.set(
-            opposite(each) if isinstance(each.state, bool) else seen.get(each.variable, opposite(each))
+            opposite(each)
+            if isinstance(each.state, bool)
+            else seen.get(each.variable, opposite(each))
             for each in self.do + self.had
         )
         return tuple(Natural(each.variable, undone) for each in self.held)
@@ -177,7 +179,9 @@ class Question:
         if len(variables) == len(targets):
             return targets
         states = self.names.all_states(targets[0].variable)
-        self._require(len(variables) == 1 and {*targets} < {*states}, "it asks for two states at once")
+        self._require(
+            len(variables) == 1 and {*targets} < {*states}, "it asks for two states at once"
+        )
         return [opposite(each) for each in states if each not in targets]
 
     def _effect(self, cause: Event, outcome: Event) -> Query:
@@ -200,7 +204,10 @@ class Question:
         mediators: tuple[str, ...] = ()
         if kind in ("nde", "nie"):
             ends = {cause.variable, outcome.variable}
-            below, above = self.graph.descendants(cause.variable), self.graph.ancestors(outcome.variable)
+            below, above = (
+                self.graph.descendants(cause.variable),
+                self.graph.ancestors(outcome.variable),
+            )
             mediators = self._through(self.claim) or tuple(sorted(below & above - ends))
             self._require(bool(mediators), "nothing lies between its cause and its effect")
             self._require(not self.given, "it asks for a natural effect within a group")

@@ -38,7 +38,9 @@ def dissent(candidates: Sequence[Candidate], answer: Answer) -> tuple[float, Rem
             is_clash = other.status is Status.CONTRADICTORY
             differing += exp(-candidate.cost) * (_CLASHING_RIVAL if is_clash else 1)
             first = first or candidate
-    return (differing / (agreeing + differing), _difference(candidates[0], first)) if first else None
+    return (
+        (differing / (agreeing + differing), _difference(candidates[0], first)) if first else None
+    )
 
 
 def _key(reading: Reading) -> object:

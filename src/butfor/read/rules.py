@@ -26,7 +26,9 @@ from butfor.read.naming import Names
 
 _RULES = (Kind.RULE_ALL, Kind.RULE_ANY, Kind.RULE_MIXED)
 _CAUSES = (Kind.CAUSES_ALL, Kind.CAUSES_ANY)
-_QUORUM = re.compile(r"\b(?:at least|any) (two|three|\d)\b|\b(two|three|\d) or more\b|\bmajority\b", re.I)
+_QUORUM = re.compile(
+    r"\b(?:at least|any) (two|three|\d)\b|\b(two|three|\d) or more\b|\bmajority\b", re.I
+)
 _OPENERS = frozenset((",", ";", "either", "both", "if", "when", "else", "(", "one"))
 
 
@@ -88,7 +90,9 @@ def _condition(claim: Claim, names: Names) -> Expression:
 
 def _mixed(claim: Claim, causes: Sequence[Expression]) -> Expression:
     """The joint with a comma, "either" or "if" at it binds loosest: "A, or both B and C"."""
-    words = ["or" if "or" in each else "and" if {"and", "but"} & {*each} else "" for each in claim.joints]
+    words = [
+        "or" if "or" in each else "and" if {"and", "but"} & {*each} else "" for each in claim.joints
+    ]
     loosest = {
         word
         for word, joint in zip(words, claim.joints, strict=True)

@@ -32,10 +32,9 @@ def find_question(claims: Sequence[Claim]) -> Claim:
         raise Unreadable(marked[-1].span, "the question was not understood")
     if not asked:
         raise Unreadable(claims[-1].span, "the story asks no question")
-    if len(asked) == 2 and (asked[0].kind, asked[1].kind) == (Kind.HOLDS, Kind.PROBABILITY):
-        if not asked[1].mentioned:
-            # "Would it have burst? Give the probability."
-            return replace(asked[0], kind=Kind.PROBABILITY, test=asked[1].test)
+    if [each.kind for each in asked] == [Kind.HOLDS, Kind.PROBABILITY] and not asked[1].mentioned:
+        # "Would it have burst? Give the probability."
+        return replace(asked[0], kind=Kind.PROBABILITY, test=asked[1].test)
     others = asked[1:] + [each for each in marked if each.mentioned and each.span != asked[0].span]
     if others or asked[0].kind is Kind.SEVERAL:
         reason = "the story asks more than one question; ask one at a time"
@@ -48,7 +47,9 @@ def find_question(claims: Sequence[Claim]) -> Claim:
 def bearing_on(question: Claim | None, claims: Sequence[Claim], names: Names) -> list[Claim]:
     """The claims that share a variable with the question, directly or through other claims."""
     claims = [claim for claim in claims if claim.kind not in _SILENT]
-    claims = [claim for claim in claims if claim.uses or claim.kind not in (Kind.PLAIN, Kind.SUPPOSE)]
+    claims = [
+        claim for claim in claims if claim.uses or claim.kind not in (Kind.PLAIN, Kind.SUPPOSE)
+    ]
     if question is None:
         return [claim for claim in claims if claim.kind not in QUESTION_KINDS]
     variables = {claim: set(names.variables(claim)) for claim in claims}

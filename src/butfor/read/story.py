@@ -16,6 +16,7 @@ from butfor.read.claims import Choices, find_claims, phrases_of
 from butfor.read.diagnostics import spell_out_diagnostics
 from butfor.read.distributions import join_distributions
 from butfor.read.language import looks_english
+from butfor.read.numbers import Form
 from butfor.read.passages import tag_sentences
 from butfor.read.sentences import Sentence, split_sentences, split_words
 from butfor.read.solving import solve_reading
@@ -26,6 +27,7 @@ MOST_SENTENCES = 400
 MOST_WORDS_IN_A_SENTENCE = 120
 MOST_PHRASES = 160
 _LONGEST_SENTENCE = 2000
+_LONG_STORY = 14
 _MOST_CANDIDATES = 30
 _SECOND_BEST = 1.5
 """How much dearer a reading may be and still stand in for a best one that makes no model."""
@@ -55,11 +57,14 @@ def attempt(text: str) -> Attempt | Answer:
     sentences = _sentences(text)
     if problem := _beyond_reading(text, sentences):
         return _unread(Reading(Model()), problem)
-    last, anchors = sentences[-1].span, find_anchors(sentences)
+    last, settled = sentences[-1].span, _settled(sentences)
+    anchors = find_anchors(sentences, settled)
     if len(phrases_of(anchors)) > MOST_PHRASES:
         reason = f"the story names things in more than {MOST_PHRASES} different phrases"
         return _unread(Reading(Model()), Remark(last, reason))
-    candidates = list(islice(find_candidates(anchors), _MOST_CANDIDATES))
+    end = sentences[settled - 1].span.end if settled else 0
+    facts = sum(choices[0].span.end <= end for choices in anchors)
+    candidates = list(islice(find_candidates(anchors, facts), _MOST_CANDIDATES))
     first = assemble(candidates[0])
     for at, candidate in enumerate(candidates):
         if candidate.cost > _SECOND_BEST:
@@ -74,8 +79,22 @@ def attempt(text: str) -> Attempt | Answer:
     return _unread(first.reading)
 
 
-def find_anchors(sentences: list[Sentence]) -> list[Choices]:
-    return join_distributions(spell_out_diagnostics(find_claims(tag_sentences(sentences))))
+def _settled(sentences: list[Sentence]) -> int:
+    """In a long story, how many sentences there are up to the last that gives a share.
+
+    They are read without regard to the rest, so that the next question finds them read already.
+    """
+    for count in range(len(sentences) - 1, _LONG_STORY, -1):
+        text = sentences[count - 1].text
+        figures = (word.figure for word in split_words(text))
+        if "?" not in text and any(each and each.form is Form.SHARE for each in figures):
+            return count
+    return 0
+
+
+def find_anchors(sentences: list[Sentence], settled: int = 0) -> list[Choices]:
+    claims = find_claims(tag_sentences(sentences, settled))
+    return join_distributions(spell_out_diagnostics(claims))
 
 
 def _sentences(text: str) -> list[Sentence]:

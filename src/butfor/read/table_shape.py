@@ -51,14 +51,14 @@ def in_tables(placed: Sequence[Placed]) -> float:
             continue
         is_joint = any(each.variable != targets[0].variable for each in targets)
         cost += _JOINT * is_joint
-        subject = frozenset(targets) if is_joint else targets[0].variable
+        subject: object = frozenset(targets) if is_joint else targets[0].variable
         conditions = frozenset((each.variable, each.size) for each in given)
         table = tables.setdefault((subject, conditions), {})
         for key in [given] if len(given) == len(conditions) else alternatives(given):
             row = table.setdefault(frozenset(key), {})
-            for target in [None] if is_joint or is_count else targets:
-                is_new = abs(row.setdefault(target, value) - value) <= _ROUNDING
-                cost += _CLASH * (not is_new and not is_count)
+            for state in [None] if is_joint or is_count else targets:
+                differs = abs(row.setdefault(state, value) - value) > _ROUNDING
+                cost += _CLASH * (differs and not is_count)
     conditioned = [subject for subject, conditions in tables if conditions]
     cost += _RAGGED * (len(conditioned) - len(set(conditioned)))
     cost += _TOLD_TWICE * sum((subject, frozenset()) in tables for subject in set(conditioned))

@@ -100,7 +100,9 @@ def tag(sentence: Masked, hints: Hints, memory: Memory, sources: Sources) -> Tag
     for row, (anchor, allowed) in enumerate(kinds.items()):
         own = focused[row, anchor + 1]
         tests = encoder.linear("test", own) if anchor == SENTENCE else None
-        scores = Scores(encoder.linear("kind", own), tests, pooling @ roles[row], pooling @ denials[row])
+        scores = Scores(
+            encoder.linear("kind", own), tests, pooling @ roles[row], pooling @ denials[row]
+        )
         readings = decode(scores, allowed, places)
         if anchor not in numbers and anchor in effects:
             # It may be no effect at all.
@@ -120,7 +122,7 @@ def _parted(mention: Mention, roles: Floats, words: Sequence[str]) -> Iterator[M
         first, second = (roles[:, side, 1:].mean(axis=1) for side in sides)
         differ = first.argmax(axis=1) != second.argmax(axis=1)
         is_clear = np.minimum(first.max(axis=1), second.max(axis=1)) > _PARTING
-        if (differ & is_clear).any() and not any(FUNCTION_WORDS >= {*words[s]} for s in sides):
+        if (differ & is_clear).any() and not any({*words[s]} <= FUNCTION_WORDS for s in sides):
             yield from (replace(mention, end=at), replace(mention, start=at, unit=None))
             return
     yield mention
@@ -153,15 +155,12 @@ def _mentions(words: Sequence[str], tags: Floats) -> tuple[Mention, ...]:
             mentions.append(Mention(at, at + 1, unit, chance, is_topic))
             unit = None
     starts = {mention.start for mention in mentions}
-    return tuple(
-        mention
-        for mention in mentions
-        if not FUNCTION_WORDS.issuperset(filter(_is_word, words[mention.start : mention.end]))
-        # A variable may be called A.
-        or (words[mention.end - 1] in ("a", "i") and mention.end not in starts and mention.chance > 0.9)
-        or words[mention.end - 1] in ("no", "some")
-    )
+    return tuple(each for each in mentions if _names_something(each, words, each.end in starts))
 
 
-def _is_word(word: str) -> bool:
-    return word[0].isalnum()
+def _names_something(mention: Mention, words: Sequence[str], leads_another: bool) -> bool:
+    own = [word for word in words[mention.start : mention.end] if word[0].isalnum()]
+    if not own or not FUNCTION_WORDS.issuperset(own):
+        return bool(own)
+    # A variable may be called A, and a state "some".
+    return own[-1] in ("a", "i", "no", "some") and not leads_another and mention.chance > 0.9

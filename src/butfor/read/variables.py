@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations, permutations
 
 from butfor.read.claims import Choices, Claim, phrases_of
@@ -18,7 +19,7 @@ WIDEST_MARGIN = 4.0
 """Readings that cost more than this over the best are never considered again."""
 
 # With the number of trials fixed, the time taken grows only as the story does.
-_MOST_TRIALS = 1200
+_MOST_TRIALS, _MOST_FURTHER_TRIALS = 1200, 150
 _MOST_THAT_SHAPE_MENDS = 16.0
 _OBVIOUS, _HOPELESS = 1.0, -7.5
 
@@ -37,9 +38,19 @@ class Candidate:
     """In log-odds against its least likely join or parting of phrases."""
 
 
-def find_candidates(anchors: Sequence[Choices]) -> Iterator[Candidate]:
-    """The best reading, and then its neighbours by cost."""
-    return _Search(anchors).run()
+def find_candidates(anchors: Sequence[Choices], facts: int = 0) -> Iterator[Candidate]:
+    """The best reading, and then its neighbours by cost.
+
+    The search goes on from where that of the first `facts` anchors ended, which is remembered.
+    """
+    start = _best_of(tuple(anchors[:facts])) if facts else (frozenset(), ())
+    search = _Search(anchors, _MOST_FURTHER_TRIALS if facts else _MOST_TRIALS)
+    return search.around(search.climb(start))
+
+
+@lru_cache(maxsize=16)
+def _best_of(anchors: tuple[Choices, ...]) -> _State:
+    return _Search(anchors, _MOST_TRIALS).climb((frozenset(), ()))
 
 
 def _members(group: Group) -> Cell:
@@ -55,19 +66,24 @@ def _within(group: Group, phrases: Cell) -> Group:
 
 
 class _Search:
-    def __init__(self, anchors: Sequence[Choices]) -> None:
-        self.anchors = anchors
+    def __init__(self, anchors: Sequence[Choices], trials: int) -> None:
+        self.anchors, self.trials = anchors, trials
         self.phrases = phrases_of(anchors)
         self.wording = Wording(anchors, self.phrases)
         self.link = self.wording.link
         self.costs: dict[_State, float] = {}
         self._unions_of: dict[tuple[Group, Group], list[Group]] = {}
 
-    def run(self) -> Iterator[Candidate]:
-        best = (self._join_the_obvious(), (0,) * len(self.anchors))
+    def climb(self, start: _State) -> _State:
+        """`start` may cover just the first anchors, whose phrases are then the first too."""
+        groups, picks = start
+        best = (self._join_the_obvious(groups), picks + (0,) * (len(self.anchors) - len(picks)))
         self.costs[best] = self._lower_bound(best) + oddness(*self._spell(best))
         while (better := self._step(best)) is not best:
             best = better
+        return best
+
+    def around(self, best: _State) -> Iterator[Candidate]:
         least = self.costs[best]
         close = [state for state, cost in self.costs.items() if cost < least + WIDEST_MARGIN]
         for state in sorted(close, key=lambda state: (state != best, self.costs[state])):
@@ -89,19 +105,21 @@ class _Search:
             if state not in self.costs:
                 # A long story needs many steps, and cannot weigh every neighbour for each.
                 is_good_enough = best is not start and len(self.phrases) > 24
-                if len(self.costs) >= _MOST_TRIALS or is_good_enough:
+                if len(self.costs) >= self.trials or is_good_enough:
                     break
                 self.costs[state] = bound + oddness(*self._spell(state))
             if self.costs[state] < self.costs[best] - 1e-9:
                 best = state
         return best
 
-    def _join_the_obvious(self) -> _Groups:
+    def _join_the_obvious(self, known: _Groups) -> _Groups:
         """A head start: the climb can undo any of these joins."""
         cost, count = self.wording.cost, len(self.phrases)
-        group_of = [frozenset([frozenset([at])]) for at in range(count)]
+        placed = {at: group for group in known for at in _members(group)}
+        group_of = [placed.get(at, frozenset([frozenset([at])])) for at in range(count)]
         pairs = sorted(combinations(range(count), 2), key=lambda p: -self.link[p[0]][p[1]])
         pairs = [(one, other) for one, other in pairs if self.link[one][other] > _OBVIOUS]
+        pairs = [(one, other) for one, other in pairs if other not in placed]
         # States first, so that no two wordings of one state are taken for two states.
         pairs.sort(key=lambda pair: self.wording.surprise[False][pair[0]][pair[1]] < 1)
         for one, other in pairs:

@@ -44,7 +44,9 @@ class Wording:
 
     def strain(self, groups: Collection[Group], used: Collection[int]) -> float:
         """How far the least likely of these joins and partings goes against the wording."""
-        home = {at: (group, cell) for group in groups for cell in group for at in cell if at in used}
+        home = {
+            at: (group, cell) for group in groups for cell in group for at in cell if at in used
+        }
         worst = -_SURE
         for at, (group, cell) in home.items():
             mates = [other for other in home if other != at and home[other][0] is group]

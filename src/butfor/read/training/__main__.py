@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +15,9 @@ from butfor.files import write_file
 from butfor.read.base import Base, load_base
 from butfor.read.training.examples import Example
 from butfor.read.training.grammar import Grammar
+from butfor.read.training.pair_stories import pair_stories
+from butfor.read.training.passages import passages
+from butfor.read.training.written import written_stories
 from butfor.read.weights import DATA, PAIRS_FILE, TAGGER_FILE, pack, unpack
 
 if TYPE_CHECKING:
@@ -25,8 +28,8 @@ _SAVE_EVERY = 250_000
 
 def retrain(
     out: Annotated[Path, typer.Option(help="Folder for the weights.")] = DATA,
-    pieces: Annotated[int, typer.Option(min=0, help="Word pieces for the tagger.")] = 5_000_000,
-    pairs: Annotated[int, typer.Option(min=0, help="Phrase pairs for the scorer.")] = 100_000,
+    pieces: Annotated[int, typer.Option(min=0, help="Word pieces for the tagger.")] = 9_000_000,
+    pairs: Annotated[int, typer.Option(min=0, help="Most stories for the scorer.")] = 100_000,
     seed: int = 0,
     resume: Annotated[
         Path | None, typer.Option(help="Go on from the tagger in this folder.")
@@ -34,11 +37,12 @@ def retrain(
     threads: Annotated[int, typer.Option(min=1)] = 1,
     show: Annotated[int, typer.Option(help="Only print this many labelled sentences.")] = 0,
 ) -> None:
-    """Train the tagger and the pair scorer from the grammar. A count of 0 skips that part."""
+    """Train the tagger and the pair scorer. A count of 0 skips that part."""
     base = load_base()
     grammar = Grammar(seed, common_words(base))
+    text = passages(grammar, written_stories())
     if show:
-        for example in islice(grammar.examples(), show):
+        for example in islice(chain.from_iterable(text), show):
             print(describe(example))
         return
     try:
@@ -50,12 +54,13 @@ def retrain(
     if pairs:
         from butfor.read.training.fit_pairs import fit_pairs
 
-        write_file(out / PAIRS_FILE, fit_pairs(grammar.vocabulary, pairs, seed))
+        stories = pair_stories(written_stories()[:pairs], grammar.vocabulary, grammar.rng)
+        write_file(out / PAIRS_FILE, fit_pairs(stories, seed))
     if pieces:
         from butfor.read.training.fit_tagger import fit_tagger
 
         start = unpack(resume / TAGGER_FILE, base.weights) if resume else None
-        _follow(fit_tagger(base, grammar, pieces, seed, start), base, out / TAGGER_FILE, pieces)
+        _follow(fit_tagger(base, text, pieces, seed, start), base, out / TAGGER_FILE, pieces)
 
 
 def _follow(training: Iterable[Checkpoint], base: Base, path: Path, budget: int) -> None:
@@ -81,16 +86,15 @@ def common_words(base: Base) -> list[str]:
 
 
 def describe(example: Example) -> str:
-    lines = [" ".join(word.text for word in example.words)]
-    for position, frame in example.frames.items():
+    names = [
+        " ".join(w.text for w in example.words[m.start : m.end]) for m in example.tagging.mentions
+    ]
+    names += [f"({' '.join(sorted(each.stems))})" for each in example.memory]
+    lines = [example.text]
+    for position, (frame,) in example.tagging.frames.items():
         parts = [
-            f"{role.name.lower()}={'not ' * negated}"
-            + repr(
-                " ".join(
-                    w.text for w, k in zip(example.words, example.keys, strict=True) if k == key
-                )
-            )
-            for key, (role, negated) in frame.roles.items()
+            f"{part.role.name.lower()}={'not ' * part.negated}{names[part.mention]!r}"
+            for part in frame.parts
         ]
         if parts or frame.kind or frame.test:
             test = f" {frame.test.name.lower()}" if frame.test else ""

@@ -105,7 +105,7 @@ def _example(draft: Draft, memory: Memory, recalled: Sequence[Meaning]) -> Examp
             mentions.append(found.Mention(inside[0], inside[-1] + 1, is_topic=is_topic))
             keys.append(key)
     meanings = draft.meanings | {k: Meaning(k, True) for k in keys if k not in draft.meanings}
-    resolved = {
+    resolved: dict[int, tuple[found.Frame, ...]] = {
         at: (_resolved(frame, keys, meanings, recalled, memory),) for at, frame in frames.items()
     }
     tagging = found.Tagging(tuple(mentions), resolved)

@@ -40,7 +40,9 @@ class Judge(nn.Module):
 
     def forward(self, pairs: Tensor, vectors: Tensor) -> Tensor:
         meanings = self.meaning(self.blur(vectors)).tanh()
-        both = torch.cat([pairs, pairs.transpose(1, 2), meanings[:, None] * meanings[:, :, None]], -1)
+        both = torch.cat(
+            [pairs, pairs.transpose(1, 2), meanings[:, None] * meanings[:, :, None]], -1
+        )
         states = self.described(self.describe(both).relu())
         for step in self.rounds:
             states = step(states)
@@ -113,7 +115,7 @@ def fit_judge(samples: Sequence[Sample], seed: int, epochs: int = _EPOCHS) -> Ju
         chances = functional.log_softmax(judge(pairs.float(), vectors), -1)
         losses = -chances.masked_fill(~right, -1e4).logsumexp(-1)
         # A long story has many pairs, most of them easy, and must not outweigh the short ones.
-        (losses.sum() / right.shape[1] / 100).backward()
+        (losses.sum() / right.shape[1] / 100).backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(judge.parameters(), 1.0)
         optimiser.step()
         optimiser.zero_grad()

@@ -122,7 +122,10 @@ def _recalled(network: Network, batch: Sequence[_Sentence], words: Tensor) -> Te
     for each in batch:
         for recalled in each.example.memory:
             source = each.passage[recalled.sentence]
-            mention, first = source.example.tagging.mentions[recalled.mention], source.first_word + 1
+            mention, first = (
+                source.example.tagging.mentions[recalled.mention],
+                source.first_word + 1,
+            )
             runs.append(range(first + mention.start, first + mention.end))
     described = (cues(e.example.memory, [word.text for word in e.example.words]) for e in batch)
     states: Tensor = network.recalled_in(_means(words, runs)) + network.cues(_joined(described))

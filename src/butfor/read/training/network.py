@@ -94,8 +94,9 @@ class Network(nn.Module):
     def encode(self, ids: Tensor, is_number: Tensor, lengths: Sequence[int]) -> Tensor:
         """A state for each piece."""
         positions = torch.cat([torch.arange(length) for length in lengths])
-        states: Tensor = self.input_norm(self.pieces(ids) + self.positions(positions))
-        states, packing = states + self.number_mark(is_number), Packing(lengths)
+        embedded = self.input_norm(self.pieces(ids) + self.positions(positions))
+        states: Tensor = embedded + self.number_mark(is_number)
+        packing = Packing(lengths)
         for layer in self.layers:
             states = layer(states, packing)
         return states

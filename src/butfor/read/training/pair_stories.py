@@ -68,7 +68,9 @@ def merged(stories: Sequence[PairStory]) -> PairStory:
     meanings: dict[Phrase, Meaning] = {}
     for at, story in enumerate(stories):
         if meanings.keys().isdisjoint(story.meanings):
-            claims += [replace(each, span=replace(each.span, text=str(at))) for each in story.claims]
+            claims += [
+                replace(each, span=replace(each.span, text=str(at))) for each in story.claims
+            ]
             meanings |= {
                 phrase: replace(each, variable=f"{at} {each.variable}")
                 for phrase, each in story.meanings.items()
@@ -76,7 +78,9 @@ def merged(stories: Sequence[PairStory]) -> PairStory:
     return PairStory(claims, meanings)
 
 
-def pair_stories(written: Sequence[Story], vocabulary: Sequence[str], rng: Random) -> list[PairStory]:
+def pair_stories(
+    written: Sequence[Story], vocabulary: Sequence[str], rng: Random
+) -> list[PairStory]:
     plain = list(map(from_written, written))
     stories = [with_slips(rng, each, plain) if rng.random() < 0.12 else each for each in plain]
     stories += [merged(rng.choices(plain, k=rng.randint(2, 5))) for _ in plain[::30]]
@@ -85,8 +89,11 @@ def pair_stories(written: Sequence[Story], vocabulary: Sequence[str], rng: Rando
 
 def from_lexicon(rng: Random, vocabulary: Sequence[str]) -> PairStory:
     """A random network, told as benchmarks tell theirs: links by name, and tables by state."""
-    scene = invented_scene(rng, vocabulary) if rng.random() < 0.2 else rng.choice(scenes())
-    concepts = rng.sample(scene.concepts, min(rng.randint(2, 7), len(scene.concepts)))
+    is_invented = rng.random() < 0.3
+    scene = invented_scene(rng, vocabulary) if is_invented else rng.choice(scenes())
+    concepts = rng.sample(
+        scene.concepts, min(rng.randint(2, 7 + 3 * is_invented), len(scene.concepts))
+    )
     meanings: dict[Phrase, Meaning] = {}
     wordings = [list(_wordings(rng, scene, concept)) for concept in concepts]
     names = [to_phrase(rng.choice(concept.names).split())[0] for concept in concepts]
@@ -96,16 +103,19 @@ def from_lexicon(rng: Random, vocabulary: Sequence[str]) -> PairStory:
         for phrase, on in [(names[at], True), *listed]:
             meanings.setdefault(phrase, Meaning(str(at), on))
     claims: list[Claim] = []
+    is_one_sentence = rng.random() < 0.5
 
     def state(at: int, on: bool, role: Role) -> Use:
         phrase, named = rng.choice([w for w in wordings[at] if w[1] == on] or wordings[at])
         return Use(phrase, role, named != on)
 
     def claim(kind: Kind, *uses: Use) -> None:
-        span = Span(len(claims), len(claims), "")
+        place = 0 if is_one_sentence and kind is Kind.RULE_ALL else len(claims)
+        span = Span(place, place, "")
         claims.append(Claim(span, kind, uses=uses, number=Number(rng.random())))
 
-    is_linked, is_ruled, gaps = rng.random() < 0.85, rng.random() < 0.15, rng.choice((0, 0, 0.4))
+    is_ruled, gaps = rng.random() < (0.5 if is_invented else 0.15), rng.choice((0, 0, 0.4))
+    is_linked = rng.random() < (0.4 if is_ruled else 0.85)
     for at in range(len(concepts)):
         parents = rng.sample(range(at), min(at, rng.choice((0, 1, 1, 1, 2, 2))))
         causes = [Use(names[parent], Role.CAUSE, False) for parent in parents]
@@ -113,8 +123,8 @@ def from_lexicon(rng: Random, vocabulary: Sequence[str]) -> PairStory:
             claim(Kind.AFFECTS, Use(names[at], Role.TARGET, False), *causes)
         if parents and is_ruled:
             conditions = (state(parent, rng.random() < 0.7, Role.CAUSE) for parent in parents)
-            claim(Kind.RULE_ALL, state(at, True, Role.TARGET), *conditions)
-        elif rng.random() >= gaps:
+            claim(Kind.RULE_ALL, state(at, rng.random() < 0.8, Role.TARGET), *conditions)
+        elif rng.random() >= max(gaps, 0.8 * is_ruled):
             for row in product((True, False), repeat=len(parents)):
                 given = (state(p, on, Role.GIVEN) for p, on in zip(parents, row, strict=True))
                 claim(Kind.EQUAL, state(at, True, Role.TARGET), *given)

@@ -100,7 +100,9 @@ def _check(anchor: str, frame: Frame, meanings: dict[str, Meaning]) -> None:
         raise ValueError(f"effect {anchor} has no cause")
     if not anchor and frame.kind is Kind.PLAIN and played - {Role.HIDDEN}:
         raise ValueError("a tag has no anchor, but the sentence has no kind")
-    states = {(meanings[k].variable, v[0]) for k, v in frame.roles.items() if not meanings[k].is_topic}
+    states = {
+        (meanings[k].variable, v[0]) for k, v in frame.roles.items() if not meanings[k].is_topic
+    }
     for key, (role, _) in frame.roles.items():
         if meanings[key].is_topic and (meanings[key].variable, role) not in states:
             raise ValueError(f"the topic {meanings[key].variable}= has a tag that no state has")

@@ -60,17 +60,22 @@ def _place(match: re.Match[str]) -> tuple[object, ...] | None:
     opening = words[0] if words[0] in FUNCTION_WORDS else _ending(words[0])
     is_clause = not {"is", "are", "was", "were", "has", "have"}.isdisjoint(words)
     before = f"{before[-2:] == 's⟧'}⟧" if before.endswith("⟧") else before
-    return before, opening, is_clause, after if after in FUNCTION_WORDS or after == "⟦" else after.isalpha()
+    return (
+        before,
+        opening,
+        is_clause,
+        after if after in FUNCTION_WORDS or after == "⟦" else after.isalpha(),
+    )
 
 
 @cache
 def _mentions_by_place() -> dict[object, list[str]]:
-    by_place = defaultdict(list)
+    by_place: dict[object, list[str]] = defaultdict(list)
     for draft in (draft for story in written_stories() for draft in story):
         for match in _PLACED.finditer(draft.marked):
             if (place := _place(match)) and not draft.meanings[match[2]].is_topic:
                 by_place[place].append(match[3])
-    return dict(by_place)
+    return by_place
 
 
 def _ending(word: str) -> str:
