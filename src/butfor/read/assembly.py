@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 
@@ -34,6 +35,7 @@ from butfor.read.rules import state_rules
 from butfor.read.selection import bearing_on, find_question, set_aside, unusable
 from butfor.read.variables import Candidate
 
+_NO_LINK = re.compile(r"\bneither\b[^.;]*\b(?:other|another)\b|\bno direct\b[^.;]*\bbetween\b", re.I)
 _ASSUMED = {
     False: "Links not stated, but taken from the probabilities",
     True: "The counted groups are taken to be as common as their sizes suggest",
@@ -115,6 +117,8 @@ class _Assembly:
         if claim.kind is Kind.CONFOUNDED:
             for pair in combinations(targets, 2):
                 draft.state(Confounded(*pair), claim.span)
+            if _NO_LINK.search(claim.span.text):
+                self.denied.update(permutations(targets, 2))
         elif claim.kind is Kind.UNRELATED:
             self.denied.update(permutations(targets, 2))
         elif claim.kind in EFFECT_KINDS:

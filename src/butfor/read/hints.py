@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import permutations, product
 
 import numpy as np
 
 from butfor.read.inputs import Floats
 from butfor.read.labels import Tag
 from butfor.read.phrases import FUNCTION_WORDS, stem
-from butfor.read.tagger import Hints, Masked, skim
+from butfor.read.tagger import Hints, Masked, find_mentions, skim
 
 _STARTS = [Tag.FIRST, Tag.EFFECT, Tag.TOPIC]
 _NAMING = [*_STARTS, Tag.INSIDE]
 _DOUBT = 0.25
 """As many uses of each kind are imagined, so that a single real one counts for little."""
 _OF_THE_WORD, _OF_THE_PAIR, _OF_THE_BREAK = 1.5, 1.0, 1.2
+_OF_A_PARTING = 7.0
 
 _Key = tuple[str | None, str]
 
@@ -35,17 +37,38 @@ def _keys(sentence: Masked) -> Iterator[tuple[int, _Key, _Key]]:
             yield at, (None, root), (before, root)
 
 
+def _roots(sentence: Masked) -> list[list[tuple[int, str]]]:
+    """The naming words of each mention, with their places."""
+    return [
+        [(at, _root(sentence.words[at])) for at in range(each.start, each.end)]
+        for each in find_mentions(sentence.words, skim(sentence))
+    ]
+
+
+def _partings(sentence: Masked) -> set[tuple[str, str, bool]]:
+    """Each two words in its mentions, and whether they are in different ones."""
+    mentions = [{root for _, root in each} - FUNCTION_WORDS for each in _roots(sentence)]
+    shared = {root for one, other in permutations(mentions, 2) for root in one & other}
+    return {
+        (first, second, one is not other)
+        for one, other in product(mentions, repeat=2)
+        for first, second in product(one - shared, other - shared)
+    }
+
+
 class Usage:
     """How the tagger takes each word of a story, when it sees one sentence at a time."""
 
     def __init__(self, sentences: Sequence[Masked]) -> None:
         self._seen: dict[_Key, Floats] = defaultdict(lambda: np.zeros(len(Tag), np.float32))
         self._counted = set(sentences)
+        self._parted = Counter[tuple[str, str, bool]]()
         for sentence in dict.fromkeys(sentences):
             chances = skim(sentence)
             for at, word, pair in _keys(sentence):
                 self._seen[word] += chances[at]
                 self._seen[pair] += chances[at]
+            self._parted.update(_partings(sentence))
 
     def is_counted(self, word: str) -> bool:
         """Whether it names the thing counted more often than a variable."""
@@ -56,6 +79,7 @@ class Usage:
         """In "salted roads freeze", other sentences show that roads are the thing counted."""
         chances, found = skim(sentence), []
         own = chances * (sentence in self._counted)
+        breaks = set(self._breaks(sentence))
         for at, word, pair in _keys(sentence):
             alone, after = ((self._seen[key] - own[at]).clip(0) for key in (word, pair))
             scores = np.zeros(len(Tag))
@@ -71,6 +95,20 @@ class Usage:
                 scores[Tag.INSIDE] -= _OF_THE_BREAK * max(odds, 0) * (after.sum() < 0.5)
                 scores[Tag.INSIDE] += _OF_THE_PAIR * np.log1p(after[Tag.INSIDE] / _DOUBT)
                 scores[_STARTS] += _OF_THE_PAIR * np.log1p(after[_STARTS].sum() / _DOUBT)
+            scores[Tag.INSIDE] -= _OF_A_PARTING * (at in breaks)
             if np.ptp(scores) > 0.3:
-                found.append((at, tuple((scores - scores.max()).clip(-6).round().tolist())))
+                found.append((at, tuple((scores - scores.max()).clip(-9).round().tolist())))
         return tuple(found)
+
+    def _breaks(self, sentence: Masked) -> Iterator[int]:
+        """Where a mention seems to run two variables together: "damp pots crack" is two."""
+        for mention in _roots(sentence):
+            words = [(at, root) for at, root in mention if root not in FUNCTION_WORDS]
+            words = [(at, root) for at, root in words if not self.is_counted(sentence.words[at])]
+            for cut in range(1, len(words)):
+                pairs = [(a, b) for _, a in words[:cut] for _, b in words[cut:]]
+                apart = min(self._parted[*pair, True] - self._parted[*pair, False] for pair in pairs)
+                first = self._parted[words[0][1], words[cut][1], True]
+                if apart >= -2 and first > self._parted[words[0][1], words[cut][1], False]:
+                    yield words[cut][0]
+                    break

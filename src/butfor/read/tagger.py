@@ -71,7 +71,7 @@ def tag(sentence: Masked, hints: Hints, memory: Memory, sources: Sources) -> Tag
     encoder, numbers = _encoder(), sentence.numbers
     pieces, states = _encode(sentence)
     tags = skim(sentence, hints)
-    mentions = _mentions(sentence.words, tags)
+    mentions = find_mentions(sentence.words, tags)
     effects = {
         mention.start: odds
         for mention in mentions
@@ -137,7 +137,7 @@ def _effect_odds(tags: Floats, mention: Mention) -> float:
     return log(most[Tag.EFFECT] / most[Tag.FIRST])
 
 
-def _mentions(words: Sequence[str], tags: Floats) -> tuple[Mention, ...]:
+def find_mentions(words: Sequence[str], tags: Floats) -> tuple[Mention, ...]:
     mentions: list[Mention] = []
     unit = None
     for at, chances in enumerate(tags):

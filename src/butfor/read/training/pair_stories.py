@@ -12,7 +12,7 @@ from butfor.model.statements import Number
 from butfor.read.claims import Claim, Use, find_claims
 from butfor.read.diagnostics import spell_out_diagnostics
 from butfor.read.distributions import join_distributions
-from butfor.read.labels import Kind, Role
+from butfor.read.labels import EFFECT_KINDS, Kind, Role
 from butfor.read.passages import name_mentions
 from butfor.read.phrases import Phrase, to_phrase
 from butfor.read.sentences import Sentence
@@ -53,12 +53,15 @@ def from_written(story: Story) -> PairStory:
 
 def with_slips(rng: Random, story: PairStory, others: Sequence[PairStory]) -> PairStory:
     """A story with a condition that is no variable, as the tagger sometimes finds."""
-    rows = [at for at, claim in enumerate(story.claims) if claim.kind is Kind.EQUAL]
-    stray = rng.choice([*rng.choice(others).meanings, ("one",)])[-1:]
-    if not rows or stray in story.meanings:
+    stray = rng.choice([*rng.choice(others).meanings, ("one",)])[-rng.randint(1, 2) :]
+    if stray in story.meanings:
         return story
-    claims, at = list(story.claims), rng.choice(rows)
-    claims[at] = replace(claims[at], uses=(Use(stray, Role.GIVEN, False), *claims[at].uses))
+    claims, use = list(story.claims), Use(stray, Role.GIVEN, False)
+    at = rng.choice([at for at, each in enumerate(claims) if each.uses] or [0])
+    if claims[at].kind in EFFECT_KINDS:
+        claims.insert(at, Claim(Span(-1, -1, ""), Kind.CASE, uses=(use,)))
+    else:
+        claims[at] = replace(claims[at], uses=(use, *claims[at].uses))
     return PairStory(claims, story.meanings | {stray: Meaning("stray", True)})
 
 
@@ -82,7 +85,7 @@ def pair_stories(
     written: Sequence[Story], vocabulary: Sequence[str], rng: Random
 ) -> list[PairStory]:
     plain = list(map(from_written, written))
-    stories = [with_slips(rng, each, plain) if rng.random() < 0.12 else each for each in plain]
+    stories = [with_slips(rng, each, plain) if rng.random() < 0.25 else each for each in plain]
     stories += [merged(rng.choices(plain, k=rng.randint(2, 5))) for _ in plain[::30]]
     return stories + [from_lexicon(rng, vocabulary) for _ in plain[::3]]
 
