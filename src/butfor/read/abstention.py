@@ -75,6 +75,7 @@ def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> I
         ("words passed over", doubts.words_passed_over(candidate, best, is_open)),
         ("numbers passed over", doubts.numbers_passed_over(best)),
         ("idle question", doubts.idle_question(best)),
+        ("says nothing", doubts.says_nothing(best, answer)),
         ("loose condition", doubts.loose_conditions(best)),
         ("clash beside a gap", doubts.clash_beside_gap(best, answer)),
         ("ragged table", doubts.ragged_tables(best)),

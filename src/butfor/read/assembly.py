@@ -35,6 +35,7 @@ from butfor.read.rules import state_rules
 from butfor.read.selection import bearing_on, find_question, set_aside, unusable
 from butfor.read.variables import Candidate
 
+_UNSEEN = ("unobserved", "unmeasured", "unrecorded", "latent")
 _NO_LINK = re.compile(r"\bneither\b[^.;]*\b(?:other|another)\b|\bno direct\b[^.;]*\bbetween\b", re.I)
 _ASSUMED = {
     False: "Links not stated, but taken from the probabilities",
@@ -112,9 +113,12 @@ class _Assembly:
         for name in names.variables(claim):
             if name in names.categories:
                 draft.state(Categorical(name, names.categories[name]), claim.span)
-        for name in names.variables(claim, Role.HIDDEN):
-            draft.state(Latent(name), claim.span)
+        for use in claim.variable_uses:
+            if use.role is Role.HIDDEN or (use.role is Role.CAUSE and use.phrase[0] in _UNSEEN):
+                draft.state(Latent(names.event(use).variable), claim.span)
         if claim.kind is Kind.CONFOUNDED:
+            if len(targets) < 2:
+                raise Unreadable(claim.span, "it is not clear which two things share a cause")
             for pair in combinations(targets, 2):
                 draft.state(Confounded(*pair), claim.span)
             if _NO_LINK.search(claim.span.text):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from butfor.model.reading import Span
 from butfor.model.statements import Number
-from butfor.read import connectives
+from butfor.read import connectives, terms
 from butfor.read.frames import SENTENCE, Frame, Part
 from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
 from butfor.read.numbers import Form
@@ -100,7 +100,10 @@ def _claims(passage: Passage, known: _Known) -> Iterator[Choices]:
         mentioned=frozenset().union(*(stems(each.phrase) for each in own)),
         replaces=frames[SENTENCE][0].kind is Kind.SUPPOSE,
     )
+    named_kinds = terms.kinds_by_term(passage)
     for anchor, readings in frames.items():
+        if anchor in named_kinds:
+            readings = tuple(replace(frame, kind=named_kinds[anchor]) for frame in readings)
         if anchor == SENTENCE or _asserts(frames, readings[0]):
             claims = (_claim(blank, passage, anchor, frame, known) for frame in readings)
             cheapest = {replace(claim, cost=0): claim for claim in reversed(list(claims))}
@@ -125,7 +128,7 @@ def _claim(blank: Claim, passage: Passage, anchor: int, frame: Frame, known: _Kn
     parts = _whole_parts(passage, frame, known)
     for part, named in parts:
         is_recalled = part.mention >= len(passage.tagging.mentions)
-        if part.role is Role.GIVEN and named.phrase[0] in connectives.BOTH_OR_NEITHER:
+        if frame.kind in PROBABILITY_KINDS and named.phrase[0] in connectives.BOTH_OR_NEITHER:
             every_cause = connectives.BOTH_OR_NEITHER[named.phrase[0]]
         else:
             negated = part.negated != named.denied

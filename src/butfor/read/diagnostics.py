@@ -41,12 +41,12 @@ def _spelled_out(claim: Claim, conditions: Sequence[Use]) -> Iterator[Claim]:
         yield claim
         return
     positive, present = _SIGNS[claim.kind]
-    tests = [replace(use, negated=not positive) for use in claim.playing(Role.TARGET)]
-    tests = tests or [Use(("tests", "positive"), Role.TARGET, not positive)]
-    given = claim.playing(Role.GIVEN)
-    if len(tests) != 1 or len(given) > 1 or not (given or conditions):
+    named = [use.phrase for use in claim.playing(Role.TARGET)] or [("tests",)]
+    # The name of a test stands for its positive result.
+    result = (*(word for word in named[0] if word not in ("positive", "negative")), "positive")
+    test, given = Use(result, Role.TARGET, not positive), claim.playing(Role.GIVEN)
+    if not (given or conditions):
         yield replace(claim, kind=Kind.ELLIPTIC)
-        return
     for condition in given or conditions:
-        uses = (*tests, replace(condition, negated=not present))
+        uses = (test, replace(condition, negated=not present))
         yield replace(claim, kind=Kind.EQUAL, uses=uses, cost=claim.cost + _GUESSED * (not given))

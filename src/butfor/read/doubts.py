@@ -19,11 +19,13 @@ from butfor.read.phrases import stems
 from butfor.read.sentences import split_words
 from butfor.read.variables import Candidate
 
-_HIDDEN_CAUSE = re.compile(
-    r"\b(?:hidden|latent|un(?:observed|measured|known|recorded|seen))(?: \w+)? "
-    r"(?:cause|factor|confound|variable|trait|influence)",
+_UNSEEN = re.compile(
+    r"\b(?:hidden|latent|un(?:observed|measured|recorded|seen))\b"
+    r"|\bunknown(?: \w+)? (?:cause|factor|confound|variable|trait|influence)"
+    r"|(?:n't|\bnot|\bnobody|\bno one|\bnever)(?: \w+){0,2} (?:measure|observe|record)",
     re.IGNORECASE,
 )
+_COMMON_CAUSE = re.compile(r"\b(?:both|common|confound|factor|trait|cause)", re.IGNORECASE)
 _DENIAL = re.compile(r"\b(?:no|not|nothing|without|neither|nor|free)\b|n't", re.IGNORECASE)
 
 
@@ -82,6 +84,11 @@ def idle_question(best: Assembled) -> Iterator[Remark]:
                 yield Remark(best.reading.question, reason)
 
 
+def says_nothing(best: Assembled, answer: Answer) -> Iterator[Remark]:
+    if answer.low is not None and (answer.high or 0) - answer.low > 0.999 and best.reading.question:
+        yield Remark(best.reading.question, "none of the numbers read bears on it")
+
+
 def numbers_passed_over(best: Assembled) -> Iterator[Remark]:
     """A share in a sentence that speaks of the variables, of which nothing was made."""
     known = {stems(use.phrase) for claim in best.used for use in claim.uses}
@@ -99,7 +106,8 @@ def hidden_causes_passed_over(best: Assembled) -> Iterator[Remark]:
         return
     spans = [each.span for each in best.reading.sources]
     for span in dict.fromkeys(spans + [each.span for each in best.reading.set_aside]):
-        if _HIDDEN_CAUSE.search(span.text) and not _DENIAL.search(span.text):
+        found = _COMMON_CAUSE.search(span.text) and _UNSEEN.search(span.text)
+        if found and not _DENIAL.search(span.text[: found.start()]):
             yield Remark(
                 span, "it seems to speak of a hidden cause, but of what was not understood"
             )

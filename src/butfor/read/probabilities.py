@@ -41,7 +41,7 @@ def state_probabilities(
         except Unreadable as problem:
             draft.unread.append(problem.remark)
     if not any(claim.kind is Kind.UNKNOWN for claim in everything):
-        _state_group_sizes(draft, claims, names, counts)
+        _state_group_sizes(draft, used, totals, names, counts)
 
 
 def _row(claim: Claim, names: Names) -> tuple[object, ...]:
@@ -97,12 +97,14 @@ def _both(claim: Claim, used: Sequence[Claim], names: Names) -> Sequence[str]:
     return sorted(found)
 
 
-def _state_group_sizes(draft: Draft, claims: Sequence[Claim], names: Names, counts: Counts) -> None:
+def _state_group_sizes(draft: Draft, used: Sequence[Claim], totals: Sequence[Claim], names: Names, counts: Counts) -> None:
     """Groups that are all counted give their own shares, unless the story gives those too."""
+    claims = [*(claim for claim in used if claim.kind in PROBABILITY_KINDS), *totals]
     measured = {name for claim in claims for name in names.variables(claim, Role.TARGET)}
+    asked = {name for claim in used for name in names.variables(claim)}
     tables = {tuple(sorted(names.variables(claim, Role.GIVEN))) for claim in claims}
     for variables in sorted(tables, key=lambda each: (-len(each), each)):
-        if variables and measured.isdisjoint(variables):
+        if variables and measured.isdisjoint(variables) and asked.issuperset(variables):
             for events, number, span in counts.group_shares(variables):
                 draft.state(Stated(Probability(tuple(events)), number), span, assumed=True)
                 measured.update(variables)

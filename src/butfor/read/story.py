@@ -17,6 +17,7 @@ from butfor.read.diagnostics import spell_out_diagnostics
 from butfor.read.distributions import join_distributions
 from butfor.read.language import looks_english
 from butfor.read.numbers import Form
+from butfor.read.parallels import add_parallels
 from butfor.read.passages import tag_sentences
 from butfor.read.sentences import Sentence, split_sentences, split_words
 from butfor.read.solving import solve_reading
@@ -94,7 +95,7 @@ def _settled(sentences: list[Sentence]) -> int:
 
 def find_anchors(sentences: list[Sentence], settled: int = 0) -> list[Choices]:
     claims = find_claims(tag_sentences(sentences, settled))
-    return join_distributions(spell_out_diagnostics(claims))
+    return add_parallels(join_distributions(spell_out_diagnostics(claims)))
 
 
 def _sentences(text: str) -> list[Sentence]:

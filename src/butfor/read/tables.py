@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from butfor.model.reading import Span
@@ -17,6 +18,11 @@ _NUMERIC = re.compile(
 _SEPARATORS = (r"\|", r"\t", r" {2,}", r";", r",(?!\d{3}\b(?![,%.]))")
 _LINE = re.compile(r"[^\r\n]+")
 _IN_PERCENT = re.compile(r"\((?:in )?%\)|\bin (?:%|per ?cent)", re.IGNORECASE)
+_CELL = re.compile(
+    r"\| (?P<labels>.+) \| (?P<heading>(?:share|proportion|fraction|percentage|%) of \w+|share|"
+    r"proportion|frequency|prevalence|probability|prior) = (?P<value>\d*\.?\d+) ?(?P<sign>%?)",
+    re.IGNORECASE,
+)
 _LONGEST_CELL, _MOST_ROWS = 14, 400
 
 Row = Sequence[str]
@@ -32,11 +38,24 @@ def find_tables(story: str, start: int) -> Iterator[tuple[Span, list[tuple[Span,
             in_percent = at > 0 and bool(_IN_PERCENT.search(texts[at - 1]))
             cells = [
                 (lines[at + row], f"{text}%" if _lacks_its_sign(text, in_percent) else text)
-                for row, text in table_sentences(rows)
+                for row, text in _with_shares(list(table_sentences(rows)))
             ]
             first, last = lines[at].start, lines[at + len(rows) - 1].end
             yield Span(first, last, story[first:last]), cells
         at += len(rows) or 1
+
+
+def _with_shares(sentences: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """A column of shares that add up to the whole gives the chances of its rows' labels."""
+    parts = [_CELL.fullmatch(text) for _, text in sentences]
+    totals: dict[str, float] = defaultdict(float)
+    for cell in filter(None, parts):
+        totals[cell["heading"]] += float(cell["value"]) / (100 if cell["sign"] else 1)
+    for (row, text), cell in zip(sentences, parts, strict=True):
+        if cell and abs(totals[cell["heading"]] - 1) < 0.011:
+            labels = cell["labels"].replace(" : ", " being ").replace(" , ", " and ")
+            text = f"The probability of {labels} is {cell['value']}{cell['sign']}."
+        yield row, text
 
 
 def _lacks_its_sign(sentence: str, in_percent: bool) -> bool:

@@ -5,6 +5,7 @@ Wording and shape are weighed together, by hill climbing from the joins that wor
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -53,6 +54,16 @@ def _best_of(anchors: tuple[Choices, ...]) -> _State:
     return _Search(anchors, _MOST_TRIALS).climb((frozenset(), ()))
 
 
+def _like_changes(anchors: Sequence[Choices]) -> list[dict[int, int]]:
+    """Picks that change several anchors of a sentence in one way, and may only pay together."""
+    changes: dict[object, dict[int, int]] = defaultdict(dict)
+    for at, (best, *rivals) in enumerate(anchors):
+        for pick, rival in sorted(enumerate(rivals, 1), key=lambda each: each[1].cost):
+            if change := frozenset(best.uses) ^ frozenset(rival.uses):
+                changes[best.span, change].setdefault(at, pick)
+    return [picks for picks in changes.values() if len(picks) > 1]
+
+
 def _members(group: Group) -> Cell:
     return frozenset().union(*group)
 
@@ -72,6 +83,7 @@ class _Search:
         self.wording = Wording(anchors, self.phrases)
         self.link = self.wording.link
         self.costs: dict[_State, float] = {}
+        self._together = _like_changes(anchors)
         self._unions_of: dict[tuple[Group, Group], list[Group]] = {}
 
     def climb(self, start: _State) -> _State:
@@ -137,6 +149,8 @@ class _Search:
             for pick in range(len(choices)):
                 if pick != picks[at]:
                     yield groups, (*picks[:at], pick, *picks[at + 1 :])
+        for together in self._together:
+            yield groups, tuple(together.get(at, pick) for at, pick in enumerate(picks))
         yield from ((each, picks) for each in self._regroupings(groups) if each != groups)
 
     def _regroupings(self, groups: _Groups) -> Iterator[_Groups]:

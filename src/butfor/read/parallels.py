@@ -1,0 +1,65 @@
+"""Further readings of a number, on the pattern of the one before it. Shape decides among them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from butfor.read.claims import Choices, Claim, Use
+from butfor.read.labels import Kind, Role
+from butfor.read.phrases import stems
+
+_SAME_TARGET, _OTHER_CASE, _SAME_CASE = 2.5, 1.5, 3.5
+_CONTRAST = re.compile(r"\b(?:others?|otherwise|rest|remain\w+|else\w*)\b", re.I)
+
+
+def add_parallels(anchors: Sequence[Choices]) -> list[Choices]:
+    widened = []
+    last: Claim | None = None
+    earlier: Claim | None = None
+    for choices in anchors:
+        claim = choices[0]
+        if claim.kind is Kind.EQUAL:
+            earlier = earlier if last and last.span == claim.span else last
+            more = [*_with_target(claim, last), *_with_condition(claim, earlier)]
+            cheapest = {each.uses: each for each in sorted(more, key=lambda each: -each.cost)}
+            known = {(frozenset(c.uses), c.kind): c.cost for c in choices}
+            choices += tuple(
+                each
+                for each in cheapest.values()
+                if each.cost < known.get((frozenset(each.uses), each.kind), each.cost + 1)
+            )
+            last = claim
+        widened.append(choices)
+    return widened
+
+
+def _with_target(claim: Claim, last: Claim | None) -> Iterator[Claim]:
+    """In a list, what was taken for a number's targets may be its conditions."""
+    if last is None or last.span != claim.span or not last.playing(Role.GIVEN):
+        return
+    targets = last.playing(Role.TARGET)
+    own = [use for use in claim.uses if use.phrase not in {each.phrase for each in targets}]
+    if not claim.playing(Role.TARGET) or any(use.role is Role.TARGET for use in own):
+        uses = (*targets, *(replace(use, role=Role.GIVEN) for use in own))
+        yield _costing(claim, _SAME_TARGET * bool(claim.playing(Role.TARGET)) or 0.01, uses=uses)
+
+
+def _with_condition(claim: Claim, earlier: Claim | None) -> Iterator[Claim]:
+    """A condition of the sentence before may still hold, or be what "the others" lack."""
+    if earlier is None:
+        return
+    named = {each for use in claim.uses for each in stems(use.phrase)}
+    is_contrast = bool(_CONTRAST.search(claim.span.text))
+    for use in earlier.playing(Role.GIVEN) or earlier.playing(Role.TARGET):
+        if named.isdisjoint(stems(use.phrase)):
+            kept = replace(use, role=Role.GIVEN, is_recalled=True)
+            yield _costing(claim, _SAME_CASE, uses=(*claim.uses, kept))
+            if is_contrast:
+                denied = replace(kept, negated=not use.negated)
+                yield _costing(claim, _OTHER_CASE, uses=(*claim.uses, denied))
+
+
+def _costing(claim: Claim, cost: float, uses: tuple[Use, ...]) -> Claim:
+    return replace(claim, uses=uses, cost=claim.cost + cost, doubt=claim.doubt + cost)
