@@ -94,7 +94,7 @@ class _Assembly:
             query,
             self.question.span if self.question else None,
             sources,
-            tuple(dict.fromkeys([*set_aside(self.claims, self.used), *draft.replaced])),
+            tuple(dict.fromkeys([*set_aside(self.claims, self.used), *draft.replaced, *draft.unusable])),
             tuple(dict.fromkeys(draft.unread)),
             tuple(self.choices),
         )

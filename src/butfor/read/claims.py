@@ -52,6 +52,8 @@ class Claim:
     """The stems of all its mentions, with a role or without."""
     replaces: bool = False
     """Whether its number is supposed in place of one told before."""
+    run: int | None = None
+    """Shared by numbers in a row that add up to one."""
     joints: connectives.Joints = ()
 
     @property

@@ -14,6 +14,7 @@ _ROUNDING = 0.0125
 _LONGEST = 16
 _BARE = 4
 _OVERRULED = 1.5
+_LACKING = ("avoid", "lack", "skip", "without")
 
 
 def join_distributions(anchors: Sequence[Choices]) -> list[Choices]:
@@ -23,10 +24,12 @@ def join_distributions(anchors: Sequence[Choices]) -> list[Choices]:
     for run in _runs([anchors[at][0] for at in places]):
         claims = [anchors[places[at]][0] for at in run]
         for at, claim in zip(run, _as_one_row(claims), strict=True):
-            if claim.uses != anchors[places[at]][0].uses:
-                others = (replace(c, cost=c.cost + _OVERRULED) for c in anchors[places[at]])
-                joined[places[at]] = (claim, *(c for c in others if c.uses != claim.uses))
-            absences |= {stems(u.phrase) for u in claim.playing(Role.TARGET) if u.says_no}
+            readings = anchors[places[at]]
+            if claim.uses != readings[0].uses:
+                others = (replace(each, cost=each.cost + _OVERRULED) for each in readings)
+                readings = (claim, *(each for each in others if each.uses != claim.uses))
+            joined[places[at]] = tuple(replace(each, run=run.start) for each in readings)
+            absences |= {_lacked(use) for use in claim.playing(Role.TARGET)} - {frozenset()}
     return [tuple(_with_absences(claim, absences) for claim in choices) for choices in joined]
 
 
@@ -88,14 +91,25 @@ def _headed(use: Use, subject: Phrase) -> Use:
     return replace(use, phrase=subject + rest, topic=subject)
 
 
+def _lacked(use: Use) -> frozenset[str]:
+    """The stems of what it says is absent, if it does."""
+    if use.phrase[1:] and stem(use.phrase[0]) in _LACKING:
+        return stems(use.phrase[1:]) if not use.negated else frozenset()
+    return stems(use.phrase) if use.says_no or use.negated else frozenset()
+
+
 def _with_absences(claim: Claim, absences: set[frozenset[str]]) -> Claim:
     """Beside "light rain" and "heavy rain", "no rain" is a state, and denies no other."""
     if not absences:
         return claim
     uses = (
-        replace(use, phrase=("none", *use.phrase), negated=False)
-        if stems(use.phrase) in absences and (use.says_no or use.negated)
+        replace(use, phrase=("none", *_core(use.phrase)), negated=False)
+        if _lacked(use) in absences
         else use
         for use in claim.uses
     )
     return replace(claim, uses=tuple(uses))
+
+
+def _core(phrase: Phrase) -> Phrase:
+    return phrase[1:] if phrase[1:] and stem(phrase[0]) in _LACKING else phrase

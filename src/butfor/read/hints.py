@@ -10,7 +10,7 @@ import numpy as np
 
 from butfor.read.inputs import Floats
 from butfor.read.labels import Tag
-from butfor.read.phrases import FUNCTION_WORDS, stem
+from butfor.read.phrases import COPULAS, FUNCTION_WORDS, stem
 from butfor.read.tagger import Hints, Masked, find_mentions, skim
 
 _STARTS = [Tag.FIRST, Tag.EFFECT, Tag.TOPIC]
@@ -103,6 +103,8 @@ class Usage:
     def _breaks(self, sentence: Masked) -> Iterator[int]:
         """Where a mention seems to run two variables together: "damp pots crack" is two."""
         for mention in _roots(sentence):
+            if not COPULAS.isdisjoint(sentence.words[at] for at, _ in mention):
+                continue
             words = [(at, root) for at, root in mention if root not in FUNCTION_WORDS]
             words = [(at, root) for at, root in words if not self.is_counted(sentence.words[at])]
             for cut in range(1, len(words)):

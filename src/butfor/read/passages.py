@@ -9,11 +9,9 @@ from butfor.model.reading import Span
 from butfor.read.frames import Mention, Tagging, find_topics
 from butfor.read.hints import Usage
 from butfor.read.memory import Memory, remember
-from butfor.read.phrases import Phrase, leaning, stem, stems, to_phrase
+from butfor.read.phrases import COPULAS, Phrase, leaning, stem, stems, to_phrase
 from butfor.read.sentences import Sentence, Word, split_words
 from butfor.read.tagger import Masked, tag
-
-_COPULAS = frozenset(("is", "are", "was", "were", "be", "being", "will", "remains"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +101,7 @@ def _named(written: Sequence[str], mention: Mention, known: set[frozenset[str]])
         if wanted in known or (is_degree and wanted | {stem(phrase[0])} in known):
             phrase = (unit, *phrase)
     words = [word.lower() for word in written[mention.start : mention.end]]
-    verb = next((at for at, word in enumerate(words[1:-1], 1) if word in _COPULAS), 0)
+    verb = next((at for at, word in enumerate(words[1:-1], 1) if word in COPULAS), 0)
     subject = to_phrase(words[:verb])[0]
     says_no = "no" in (*words, written[mention.start - 1].lower())
     is_subject = verb and phrase[: len(subject)] == subject != phrase

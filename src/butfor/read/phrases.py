@@ -21,6 +21,7 @@ FUNCTION_WORDS = frozenset(
     haven't hadn't won't dont doesnt didnt isnt arent of to by at for from with and or but as who
     which whether there any all some then still true false when if only""".split()  # noqa: SIM905
 )
+COPULAS = frozenset(("is", "are", "was", "were", "be", "being", "will", "remains"))
 DENYING_PREFIXES = ("non", "un", "dis", "in", "im", "ir", "il")
 _DENYING_SUFFIXES = ("less", "free")
 

@@ -16,6 +16,7 @@ from butfor.read.counts import Counts
 from butfor.read.draft import Draft, Unreadable
 from butfor.read.labels import Kind, Role
 from butfor.read.naming import Names, settings
+from butfor.read.salvage import LARGE, Numbered, misfits
 
 _RELATIONS: dict[Kind, Literal["=", "<=", ">="]] = {
     Kind.EQUAL: "=",
@@ -31,15 +32,22 @@ def state_probabilities(
     counts = Counts([*totals, *used], names)
     claims = [claim for claim in used if claim.kind in PROBABILITY_KINDS]
     supposed = {_row(claim, names) for claim in claims if claim.replaces}
+    numbers: list[Numbered] = []
+    is_large = len(claims) >= LARGE
     for claim in claims:
         if not claim.replaces and _row(claim, names) in supposed:
             draft.replaced.append(Remark(claim.span, "the question supposes another number"))
             continue
         try:
-            for statement in list(_statements(claim, used, names, counts)):
-                draft.state(statement, claim.span)
+            numbers += [(claim, each) for each in _statements(claim, used, names, counts)]
         except Unreadable as problem:
-            draft.unread.append(problem.remark)
+            is_valid = claim.number is not None and 0 <= claim.number.value <= 1
+            (draft.unusable if is_large and is_valid else draft.unread).append(problem.remark)
+    left_out = dict(misfits(numbers)) if is_large else {}
+    draft.unusable += [Remark(claim.span, reason) for claim, reason in left_out.items()]
+    for claim, statement in numbers:
+        if claim not in left_out:
+            draft.state(statement, claim.span)
     if not any(claim.kind is Kind.UNKNOWN for claim in everything):
         _state_group_sizes(draft, used, totals, names, counts)
 

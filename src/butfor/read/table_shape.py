@@ -13,6 +13,7 @@ from butfor.read.places import Place, Placed
 _CLASH = 5.0
 _GAP, _FURTHER_GAP = 1.5, 0.4
 _JOINT = 1.2
+_SPLIT_RUN = 3.5
 _RAGGED = 1.5
 _TOLD_TWICE = 1.0
 _ROUNDING = 0.011
@@ -30,7 +31,7 @@ def alternatives(given: Sequence[Place]) -> Iterator[tuple[Place, ...]]:
 
 
 def in_tables(placed: Sequence[Placed]) -> float:
-    cost, elliptic = 0.0, Counter[int]()
+    cost, elliptic = _split_runs(placed), Counter[int]()
     widest = Counter[int]()
     for claim, roles in placed:
         for target in roles[Role.TARGET] if claim.kind is Kind.EQUAL else ():
@@ -69,6 +70,16 @@ def in_tables(placed: Sequence[Placed]) -> float:
         cost += _GAP * min(missing, 2) + _FURTHER_GAP * min(max(missing - 2, 0), 3 * len(table))
         cost += sum(map(_in_row, table.values()))
     return cost
+
+
+def _split_runs(placed: Sequence[Placed]) -> float:
+    """Numbers in a row that add up to one are likely to be the states of one variable."""
+    runs: dict[int, list[int]] = defaultdict(list)
+    for claim, roles in placed:
+        if claim.run is not None:
+            runs[claim.run] += [each.variable for each in roles[Role.TARGET]]
+    strays = (len(run) - max(Counter(run).values()) for run in runs.values() if run)
+    return _SPLIT_RUN * sum(strays)
 
 
 def _in_row(row: _Row) -> float:
