@@ -58,7 +58,8 @@ def test_the_tagger_in_numpy_agrees_with_torch():
     pieces = to_pieces(base.tokenizer, ["%", "of", "unwatered", "ferns", "wilt", "."], [0])
     cues = np.array([[0, 12, 18, 20, 23, 44, 65]])
     encoder = Encoder(weights)
-    words = encoder.words(pieces)
+    other = to_pieces(base.tokenizer, ["moss", "spreads"], [])
+    words = pieces.pooling() @ encoder.encode_each([other, pieces])[1]
     ours = encoder.refocus(words, encoder.recall(words[3:4], cues), pieces, [1])[0]
     with torch.no_grad():
         ids, marks, pooling = map(torch.tensor, (pieces.ids, pieces.is_number, pieces.pooling()))

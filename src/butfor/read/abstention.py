@@ -9,7 +9,6 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
 from math import log, log1p
 
 from butfor.model.answer import Answer, Status
@@ -17,7 +16,9 @@ from butfor.model.reading import Remark
 from butfor.read import doubts
 from butfor.read.assembly import Assembled
 from butfor.read.claims import Claim
+from butfor.read.plausibility import oddness
 from butfor.read.rivals import dissent
+from butfor.read.salvage import LARGE
 from butfor.read.variables import Candidate
 from butfor.read.weights import DATA
 
@@ -62,15 +63,16 @@ def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> I
     candidate = candidates[0]
     # A misreading most often shows as a gap or a clash, so those answers get the harder look.
     is_open = answer.status is not Status.EXACT
-    shakiest = max(chain(best.used, best.unused), key=lambda claim: claim.doubt)
+    shakiest = max(best.relevant, key=lambda claim: claim.doubt)
     unsure = Remark(shakiest.span, _TWO_WAYS)
     yield Sign("unsure", log1p(4 * shakiest.doubt), unsure)
     yield Sign("unsure and open", log1p(4 * shakiest.doubt) * is_open, unsure)
-    yield Sign("mean doubt", _mean_doubt(candidate.claims), unsure)
+    yield Sign("mean doubt", _mean_doubt(best.relevant), unsure)
     yield Sign("bounded", answer.status is Status.BOUNDED)
     yield Sign("impossible", answer.status in (Status.CONTRADICTORY, Status.UNDEFINED))
-    yield Sign("odd", log1p(candidate.oddness / 2))
+    yield Sign("odd", log1p(oddness(best.relevant, candidate.places) / 2))
     yield Sign("strained", max(candidate.strain + 4, 0) / 4)
+    spans, is_short = {claim.span for claim in best.relevant}, len(best.used) <= LARGE
     for name, found in (
         ("words passed over", doubts.words_passed_over(candidate, best, is_open)),
         ("numbers passed over", doubts.numbers_passed_over(best)),
@@ -81,7 +83,7 @@ def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> I
         ("ragged table", doubts.ragged_tables(best)),
         ("unusable", iter(best.unusable)),
     ):
-        if remark := next(found, None):
+        if remark := next((each for each in found if is_short or each.span in spans), None):
             yield Sign(name, 1, remark)
     if against := dissent(candidates, answer):
         share, remark = against

@@ -26,13 +26,14 @@ from butfor.model.statements import (
 from butfor.read.claims import Claim
 from butfor.read.draft import Draft, Unreadable
 from butfor.read.edges import stated_edges, suggested_edges
-from butfor.read.labels import EFFECT_KINDS, Kind, Role, Test
+from butfor.read.labels import ASKING_KINDS, EFFECT_KINDS, Kind, Role, Test
 from butfor.read.naming import Names
 from butfor.read.phrases import stems
 from butfor.read.probabilities import state_probabilities
 from butfor.read.question import ACTUAL_KINDS, CHOOSING_KINDS, Question
 from butfor.read.rules import state_rules
-from butfor.read.selection import bearing_on, find_question, set_aside, unusable
+from butfor.read.salvage import LARGE
+from butfor.read.selection import bearing_on, find_question, left_out, set_aside, unusable
 from butfor.read.variables import Candidate
 
 _UNSEEN = ("unobserved", "unmeasured", "unrecorded", "latent")
@@ -53,6 +54,8 @@ class Assembled:
     """The claims that the model and the query were made from."""
     unused: tuple[Claim, ...]
     """The claims with a possible probability that was left out."""
+    relevant: tuple[Claim, ...]
+    """Those on which the answer may rest. In a short story a misreading anywhere may matter."""
 
 
 def assemble(candidate: Candidate) -> Assembled:
@@ -98,14 +101,22 @@ class _Assembly:
             tuple(dict.fromkeys(draft.unread)),
             tuple(self.choices),
         )
-        unused = tuple(each for each in self.claims if each.written and each not in self.used)
+        unused = tuple(each for each in left_out(self.claims, self.used) if each.written)
         return Assembled(
             reading,
             tuple(draft.assumptions),
             (*draft.unusable, *unusable(self.claims)),
             tuple(self.used),
             unused,
+            self._relevant(reading.model) if query and len(self.used) > LARGE else (*self.used, *unused),
         )
+
+    def _relevant(self, model: Model) -> tuple[Claim, ...]:
+        asking = [each for each in self.used if each.kind in ASKING_KINDS]
+        asked = {name for claim in asking for name in self.names.variables(claim)}
+        above = model.graph.ancestors(*asked & {*model.variables})
+        stating = left_out(self.used, asking)
+        return (*asking, *(c for c in stating if above & {*self.names.variables(c, Role.TARGET)}))
 
     def _state(self, claim: Claim) -> None:
         names, draft = self.names, self.draft

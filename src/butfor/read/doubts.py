@@ -50,14 +50,14 @@ def words_passed_over(candidate: Candidate, best: Assembled, suspect: bool) -> I
     for claim in candidate.claims:
         by_sentence[claim.span].append(claim)
     asked = _stems([claim for claim in best.used if claim.span == best.reading.question])
-    is_bare = _is_bare(best)
+    is_bare, accounted = _is_bare(best), {claim.span for claim in best.used}
     for span, claims in by_sentence.items():
         own, passed = _stems(claims), claims[0].overlooked
         used = {variables.get(stems(use.phrase)) for claim in claims for use in claim.uses}
         if all(claim.kind is Kind.PLAIN and not claim.uses for claim in claims):
             # Ahead of a bare "how likely is it?", such a sentence is probably the observation.
             passed = (_all_stems(span) if is_bare else claims[0].mentioned) - asked
-        elif not any(claim in best.used for claim in claims):
+        elif span not in accounted:
             continue
         elif suspect and any(claim.kind in PROBABILITY_KINDS for claim in claims):
             passed = _all_stems(span)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -31,17 +30,12 @@ _kept: dict[Phrase, Embedded] = {}
 def embed(phrases: Iterable[Phrase]) -> dict[Phrase, Embedded]:
     base, wanted = load_base(), sorted(set(phrases))
     embedded = {phrase: known for phrase in wanted if (known := _kept.get(phrase))}
-    by_length = defaultdict(list)
-    for phrase in wanted:
-        if phrase not in embedded:
-            pieces = to_pieces(base.tokenizer, content(phrase)[-_LONGEST:], ())
-            by_length[len(pieces.ids)].append((phrase, pieces))
-    for alike in by_length.values():
-        for start in range(0, len(alike), _BATCH):
-            batch = alike[start : start + _BATCH]
-            encoded = Encoder(base.weights).encode(np.stack([pieces.ids for _, pieces in batch]))
-            for (phrase, pieces), states in zip(batch, encoded, strict=True):
-                embedded[phrase] = _describe(content(phrase)[-_LONGEST:], pieces, states)
+    fresh = [phrase for phrase in wanted if phrase not in embedded]
+    for start in range(0, len(fresh), _BATCH):
+        batch = {phrase: content(phrase)[-_LONGEST:] for phrase in fresh[start : start + _BATCH]}
+        split = [to_pieces(base.tokenizer, words, ()) for words in batch.values()]
+        described = map(_describe, batch.values(), split, Encoder(base.weights).encode_each(split))
+        embedded.update(zip(batch, described, strict=True))
     if len(_kept) > _MOST_KEPT:
         _kept.clear()
     _kept.update(embedded)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -29,21 +30,31 @@ class Encoder:
         flat = states.reshape(-1, states.shape[-1]) @ self._weights[f"{name}.weight"].T
         return (flat + self._weights[f"{name}.bias"]).reshape(*states.shape[:-1], -1)
 
-    def encode(self, ids: Integers, is_number: Integers | None = None) -> Floats:
+    def encode(self, ids: Integers) -> Floats:
         """States for a batch of sequences of one length."""
-        weights = self._weights
-        states: Floats = weights["pieces.weight"][ids] + weights["positions.weight"][: ids.shape[1]]
-        states = self._norm("input_norm", states)
-        if is_number is not None:
-            states = states + weights["number_mark.weight"][is_number]
-        for layer in range(LAYERS):
-            states = self._layer(f"layers.{layer}", states, HEADS)
-        return states
+        return self._encode(ids, np.arange(ids.shape[1]), None, ())
 
-    def words(self, pieces: Pieces) -> Floats:
-        states = self.encode(pieces.ids[None], pieces.is_number[None])
-        words: Floats = pieces.pooling() @ states[0]
-        return words
+    def encode_each(self, sentences: Sequence[Pieces]) -> list[Floats]:
+        """States for the pieces of each. One pass serves all: fetching the weights is what is slow."""
+        if not sentences:
+            return []
+        ids = np.concatenate([each.ids for each in sentences])
+        positions = np.concatenate([np.arange(len(each.ids)) for each in sentences])
+        marks = np.concatenate([each.is_number for each in sentences])
+        breaks = np.flatnonzero(positions == 0)[1:].tolist()
+        return np.split(self._encode(ids[None], positions, marks, breaks)[0], breaks)
+
+    def _encode(
+        self, ids: Integers, positions: Integers, marks: Integers | None, breaks: Sequence[int]
+    ) -> Floats:
+        weights = self._weights
+        states: Floats = weights["pieces.weight"][ids] + weights["positions.weight"][positions]
+        states = self._norm("input_norm", states)
+        if marks is not None and "number_mark.weight" in weights:
+            states = states + weights["number_mark.weight"][marks]
+        for layer in range(LAYERS):
+            states = self._layer(f"layers.{layer}", states, HEADS, breaks)
+        return states
 
     def recall(self, mentions: Floats, cues: Integers) -> Floats:
         """Mentions of earlier sentences, ready for the focus layers."""
@@ -68,14 +79,18 @@ class Encoder:
         result: Floats = centred * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
         return result
 
-    def _layer(self, name: str, states: Floats, heads: int) -> Floats:
+    def _layer(self, name: str, states: Floats, heads: int, breaks: Sequence[int] = ()) -> Floats:
+        """Attention does not cross `breaks`."""
         batch, length, width = states.shape
         query, key, value = (
             self.linear(f"{name}.{part}", states).reshape(batch, length, heads, -1).swapaxes(1, 2)
             for part in ("query", "key", "value")
         )
-        attention = softmax(query @ key.swapaxes(2, 3) * np.float32((width // heads) ** -0.5))
-        seen = (attention @ value).swapaxes(1, 2).reshape(states.shape)
+        query *= np.float32((width // heads) ** -0.5)
+        for run in starmap(slice, pairwise((0, *breaks, length))):
+            attention = softmax(query[:, :, run] @ key[:, :, run].swapaxes(2, 3))
+            value[:, :, run] = attention @ value[:, :, run]
+        seen = value.swapaxes(1, 2).reshape(states.shape)
         states = self._norm(f"{name}.mix_norm", states + self.linear(f"{name}.mix", seen))
         wide = self.linear(f"{name}.widen", states)
         # numpy has no erf, so this is the usual approximation of GELU.

@@ -11,7 +11,7 @@ from butfor.read.hints import Usage
 from butfor.read.memory import Memory, remember
 from butfor.read.phrases import COPULAS, Phrase, leaning, stem, stems, to_phrase
 from butfor.read.sentences import Sentence, Word, split_words
-from butfor.read.tagger import Masked, tag
+from butfor.read.tagger import Masked, encode_all, tag
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +39,7 @@ def tag_sentences(sentences: Sequence[Sentence], settled: int) -> list[Passage]:
     """The first `settled` sentences, if any, are tagged the same whatever follows them."""
     split = [split_words(sentence.text) for sentence in sentences]
     masked = list(map(Masked.of, split))
+    encode_all(masked)
     usage = Usage(masked[: settled or None])
     taggings: list[Tagging] = []
     memory: Memory = ()

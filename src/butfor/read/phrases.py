@@ -68,6 +68,7 @@ def stem(word: str) -> str:
     return str(snowballstemmer.stemmer("english").stemWord(word)).removesuffix("e") or word
 
 
+@lru_cache(maxsize=65536)
 def stems(phrase: Phrase) -> frozenset[str]:
     return frozenset(map(stem, content(phrase)))
 

@@ -11,7 +11,7 @@ from collections.abc import Collection, Sequence
 
 from butfor.read.claims import PROBABILITY_KINDS, Claim
 from butfor.read.edges import stated_edges
-from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
+from butfor.read.labels import ASKING_KINDS, EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
 from butfor.read.places import Placed, Places, Roles, place
 from butfor.read.table_shape import in_tables
 
@@ -30,8 +30,7 @@ _ASKED_BUT_UNKNOWN, _ASKED_BUT_UNMEASURED = 7.0, 3.0
 _RIVAL_ELSEWHERE = 4.0
 
 _STATING_KINDS = frozenset((*PROBABILITY_KINDS, *map(Kind, EFFECT_KINDS), Kind.CONFOUNDED))
-_ASKING_KINDS = frozenset((*map(Kind, QUESTION_KINDS), Kind.CASE, Kind.OPTION, Kind.CHOICE))
-_PLACED_KINDS = _STATING_KINDS | _ASKING_KINDS | {Kind.PLAIN, Kind.TOTAL, Kind.UNRELATED}
+_PLACED_KINDS = _STATING_KINDS | ASKING_KINDS | {Kind.PLAIN, Kind.TOTAL, Kind.UNRELATED}
 _DECLARING_KINDS = (Kind.AFFECTS, Kind.ONLY_THROUGH)
 _RULE_KINDS = frozenset(kind for kind in Kind if kind >= Kind.CAUSES_ALL)
 _ONE_OUTCOME = frozenset((*EFFECT_KINDS, *range(Kind.SHIFT, Kind.WHICH)))
@@ -110,7 +109,7 @@ def _loose_ends(placed: _Placed, closed: bool) -> float:
     measured, ruled = _named(placed, PROBABILITY_KINDS), _named(placed, _RULE_KINDS)
     conditions = _named(placed, PROBABILITY_KINDS, Role.GIVEN)
     hidden = _named(placed, _PLACED_KINDS, Role.HIDDEN)
-    cost = _ASKED_BUT_UNKNOWN * len((_named(placed, _ASKING_KINDS) | hidden) - known)
+    cost = _ASKED_BUT_UNKNOWN * len((_named(placed, ASKING_KINDS) | hidden) - known)
     cost += _LOOSE * len(_named(placed, (Kind.TOTAL, Kind.UNRELATED)) - known)
     cost += _LOOSE * len(_one_sided_conditions(placed))
     cost += _NO_TABLE * len(conditions - _named(placed, PROBABILITY_KINDS, Role.TARGET) - hidden)
@@ -124,7 +123,7 @@ def _loose_ends(placed: _Placed, closed: bool) -> float:
     if measured and not closed:
         cost += _NO_NUMBERS * len(known - measured - hidden)
     if measured or ruled:
-        asked = _named(placed, _ASKING_KINDS, Role.TARGET, Role.CAUSE, Role.GIVEN, Role.HAD)
+        asked = _named(placed, ASKING_KINDS, Role.TARGET, Role.CAUSE, Role.GIVEN, Role.HAD)
         cost += _ASKED_BUT_UNMEASURED * len(asked & known - measured - ruled)
     return cost
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from butfor.model.reading import Remark, Span
 from butfor.read.claims import PROBABILITY_KINDS, Claim
 from butfor.read.draft import Unreadable
-from butfor.read.labels import QUESTION_KINDS, Kind, Role, Test
+from butfor.read.labels import ASKING_KINDS, QUESTION_KINDS, Kind, Role, Test
 from butfor.read.naming import Names
 
 _WHY_SET_ASIDE = {
@@ -53,8 +53,7 @@ def bearing_on(question: Claim | None, claims: Sequence[Claim], names: Names) ->
     if question is None:
         return [claim for claim in claims if claim.kind not in QUESTION_KINDS]
     variables = {claim: set(names.variables(claim)) for claim in claims}
-    asking = (*QUESTION_KINDS, Kind.CASE, Kind.OPTION, Kind.CHOICE)
-    reached = {name for claim in claims if claim.kind in asking for name in variables[claim]}
+    reached = {name for claim in claims if claim.kind in ASKING_KINDS for name in variables[claim]}
     while (
         more := {name for each in variables.values() if each & reached for name in each} - reached
     ):
@@ -63,10 +62,9 @@ def bearing_on(question: Claim | None, claims: Sequence[Claim], names: Names) ->
         claim
         for claim in claims
         if variables[claim] & reached
-        or (not variables[claim] and claim.kind in (*asking, *PROBABILITY_KINDS))
+        or (not variables[claim] and claim.kind in (*ASKING_KINDS, *PROBABILITY_KINDS))
     ]
-    outsiders = _outsiders(connected, names)
-    return [claim for claim in connected if claim not in outsiders]
+    return left_out(connected, _outsiders(connected, names))
 
 
 def _outsiders(claims: Sequence[Claim], names: Names) -> list[Claim]:
@@ -92,12 +90,16 @@ def unusable(claims: Sequence[Claim]) -> list[Remark]:
     ]
 
 
+def left_out(claims: Sequence[Claim], used: Sequence[Claim]) -> list[Claim]:
+    kept = set(map(id, used))
+    return [claim for claim in claims if id(claim) not in kept]
+
+
 def set_aside(claims: Sequence[Claim], used: Sequence[Claim]) -> Iterator[Remark]:
     accounted = {claim.span for claim in used}
     spare: dict[Span, list[Claim]] = defaultdict(list)
-    for claim in claims:
-        if claim not in used:
-            spare[claim.span].append(claim)
+    for claim in left_out(claims, used):
+        spare[claim.span].append(claim)
     for span, left in spare.items():
         if span in accounted:
             for claim in left:

@@ -29,7 +29,7 @@ MOST_WORDS_IN_A_SENTENCE = 120
 MOST_PHRASES = 160
 _LONGEST_SENTENCE = 2000
 _LONG_STORY = 14
-_MOST_CANDIDATES = 30
+_MOST_CANDIDATES, _MOST_STAND_INS = 24, 5
 _SECOND_BEST = 1.5
 """How much dearer a reading may be and still stand in for a best one that makes no model."""
 
@@ -67,7 +67,7 @@ def attempt(text: str) -> Attempt | Answer:
     facts = sum(choices[0].span.end <= end for choices in anchors)
     candidates = list(islice(find_candidates(anchors, facts), _MOST_CANDIDATES))
     first = assemble(candidates[0])
-    for at, candidate in enumerate(candidates):
+    for at, candidate in enumerate(candidates[:_MOST_STAND_INS]):
         if candidate.cost > _SECOND_BEST:
             break
         best = assemble(candidate) if at else first

@@ -24,6 +24,7 @@ Hints = tuple[tuple[int, tuple[float, ...]], ...]
 """By word, what the rest of the story adds to the score of each tag."""
 
 _IN_MENTION = [Tag.FIRST, Tag.EFFECT, Tag.INSIDE, Tag.TOPIC]
+_BATCH, _MOST_KEPT = 16, 1024
 _DOUBT = 3.0
 _PARTING = 0.8
 _OVERLOOKED = 0.2
@@ -51,10 +52,26 @@ def _encoder() -> Encoder:
     return Encoder(unpack(weights_folder() / TAGGER_FILE, load_base().weights))
 
 
-@lru_cache(maxsize=1024)
+_encoded: dict[Masked, tuple[Pieces, Floats]] = {}
+
+
+def encode_all(sentences: Sequence[Masked]) -> dict[Masked, tuple[Pieces, Floats]]:
+    """Each with a state for every word. Those encoded lately are not encoded again."""
+    found = {each: known for each in sentences if (known := _encoded.get(each))}
+    fresh = [each for each in dict.fromkeys(sentences) if each not in found]
+    if len(_encoded) + len(fresh) > _MOST_KEPT:
+        _encoded.clear()
+    for start in range(0, len(fresh), _BATCH):
+        batch = fresh[start : start + _BATCH]
+        split = [to_pieces(load_base().tokenizer, each.words, each.numbers) for each in batch]
+        for each, pieces, states in zip(batch, split, _encoder().encode_each(split), strict=True):
+            found[each] = pieces, pieces.pooling() @ states
+    _encoded.update(found)
+    return found
+
+
 def _encode(sentence: Masked) -> tuple[Pieces, Floats]:
-    pieces = to_pieces(load_base().tokenizer, sentence.words, sentence.numbers)
-    return pieces, _encoder().words(pieces)
+    return _encoded.get(sentence) or encode_all([sentence])[sentence]
 
 
 @lru_cache(maxsize=1024)

@@ -34,7 +34,6 @@ class Candidate:
     places: Places
     cost: float
     """Over the best candidate's."""
-    oddness: float
     strain: float
     """In log-odds against its least likely join or parting of phrases."""
 
@@ -99,12 +98,11 @@ class _Search:
         least = self.costs[best]
         close = [state for state, cost in self.costs.items() if cost < least + WIDEST_MARGIN]
         for state in sorted(close, key=lambda state: (state != best, self.costs[state])):
-            shape = self.costs[state] - self._lower_bound(state)
             claims, places = self._spell(state)
             used = {use.phrase for claim in claims for use in claim.uses}
-            kept = [at for at, phrase in enumerate(self.phrases) if phrase in used]
+            kept = {at for at, phrase in enumerate(self.phrases) if phrase in used}
             strain = self.wording.strain(state[0], kept)
-            yield Candidate(claims, places, self.costs[state] - least, shape, strain)
+            yield Candidate(claims, places, self.costs[state] - least, strain)
 
     def _step(self, start: _State) -> _State:
         """Shape never costs less than nothing, so wording alone rules most neighbours out."""
