@@ -55,7 +55,7 @@ def vetoes(candidate: Candidate, best: Assembled, answer: Answer) -> Iterator[Re
     yield from doubts.unconnected(candidate, best)
     if answer.status is Status.BOUNDED:
         yield from best.unusable
-        yield from doubts.numbers_left_over(candidate, best)
+        yield from doubts.numbers_left_over(candidate, best, akin=True)
 
 
 def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> Iterator[Sign]:
@@ -76,6 +76,7 @@ def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> I
     for name, found in (
         ("words passed over", doubts.words_passed_over(candidate, best, is_open)),
         ("numbers passed over", doubts.numbers_passed_over(best)),
+        ("stray number", doubts.numbers_left_over(candidate, best, akin=False)),
         ("idle question", doubts.idle_question(best)),
         ("says nothing", doubts.says_nothing(best, answer)),
         ("loose condition", doubts.loose_conditions(best)),

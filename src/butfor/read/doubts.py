@@ -126,8 +126,11 @@ def _says_unrelated(claim: Claim) -> bool:
     return denies or "independent" in claim.span.text.lower()
 
 
-def numbers_left_over(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
-    """A number that was not understood must not pass for a missing one."""
+def numbers_left_over(candidate: Candidate, best: Assembled, akin: bool) -> Iterator[Remark]:
+    """A number that was not understood must not pass for a missing one.
+
+    `akin` asks for those whose sentences share a word with a variable, and otherwise the rest.
+    """
     known = _stems(best.used)
     has_gap = _has_gap(best.reading.model)
     used = {claim.span for claim in best.used}
@@ -136,7 +139,8 @@ def numbers_left_over(candidate: Candidate, best: Assembled) -> Iterator[Remark]
         is_word = claim.kind is Kind.ASIDE and claim.written.isalpha()
         if claim.kind in (Kind.THRESHOLD, Kind.TOTAL) or is_word or not has_gap:
             continue
-        if known & _all_stems(claim.span) or (claim.kind is not Kind.ASIDE and not admitted):
+        is_stray = claim.kind is not Kind.ASIDE and not admitted
+        if known & _all_stems(claim.span) if akin else is_stray:
             yield Remark(claim.span, f"a number is missing, and its {claim.written} may be the one")
 
 

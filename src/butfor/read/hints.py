@@ -102,15 +102,20 @@ class Usage:
 
     def _breaks(self, sentence: Masked) -> Iterator[int]:
         """Where a mention seems to run two variables together: "damp pots crack" is two."""
+        own = _partings(sentence) if sentence in self._counted else set()
+
+        def apart(one: str, other: str) -> int:
+            """In how many more of the other sentences they are two mentions than one."""
+            split, joined = ((one, other, each) for each in (True, False))
+            return self._parted[split] - (split in own) - self._parted[joined] + (joined in own)
+
         for mention in _roots(sentence):
             if not COPULAS.isdisjoint(sentence.words[at] for at, _ in mention):
                 continue
             words = [(at, root) for at, root in mention if root not in FUNCTION_WORDS]
             words = [(at, root) for at, root in words if not self.is_counted(sentence.words[at])]
             for cut in range(1, len(words)):
-                pairs = [(a, b) for _, a in words[:cut] for _, b in words[cut:]]
-                apart = min(self._parted[*pair, True] - self._parted[*pair, False] for pair in pairs)
-                first = self._parted[words[0][1], words[cut][1], True]
-                if apart >= -2 and first > self._parted[words[0][1], words[cut][1], False]:
+                across = [apart(a, b) for _, a in words[:cut] for _, b in words[cut:]]
+                if min(across) >= 0 and across[0] > 0:
                     yield words[cut][0]
                     break

@@ -18,6 +18,7 @@ from butfor.read.table_shape import in_tables
 _TWICE_IN_ONE_CLAIM, _SAID_AGAIN = 16.0, 7.0
 _MALFORMED = 6.0
 _NO_ONE_QUESTION = 4.0
+_IDLE = 3.0
 _CYCLE = 4.0
 _UNDRAWN_EDGE = 3.0
 _UNDECLARED, _UNDECLARED_WHEN_CLOSED = 2.0, 10.0
@@ -47,6 +48,7 @@ def oddness(claims: Sequence[Claim], places: Places) -> float:
         + _loose_ends(placed, closed)
         + _against_graph(placed, closed)
         + in_tables(placed)
+        + _IDLE * _is_idle(placed)
         + _NO_ONE_QUESTION * (sum(claim.kind in QUESTION_KINDS for claim in claims) != is_asked)
     )
 
@@ -126,6 +128,16 @@ def _loose_ends(placed: _Placed, closed: bool) -> float:
         asked = _named(placed, ASKING_KINDS, Role.TARGET, Role.CAUSE, Role.GIVEN, Role.HAD)
         cost += _ASKED_BUT_UNMEASURED * len(asked & known - measured - ruled)
     return cost
+
+
+def _is_idle(placed: _Placed) -> bool:
+    """Whether the question observes and changes nothing, and asks for a share that is given."""
+    if _named(placed, ASKING_KINDS, Role.GIVEN, Role.DO, Role.HAD, Role.VERSUS):
+        return False
+    asked = _named(placed, (Kind.PROBABILITY,), Role.TARGET)
+    rows = [roles for claim, roles in placed if claim.kind is Kind.EQUAL]
+    is_given = any({*_variables(roles)} == asked for roles in rows)
+    return is_given and any(roles[Role.GIVEN] for roles in rows)
 
 
 def _edges(placed: _Placed, kinds: Collection[Kind]) -> set[tuple[int, int]]:

@@ -137,6 +137,8 @@ class Question:
         changed = {each.variable for each in actions}
         self._require(len(changed) == len(actions), "it sets one variable in two ways")
         self._require(bool(actions or not self.held), "part of it was left over")
+        is_possible = all(opposite(each) not in self.given for each in self.given)
+        self._require(is_possible, "it observes one variable in two ways")
         affected = self.graph.descendants(*changed)
         # What has been observed came before the intervention, unless it is said to come after.
         is_before = not _AFTERWARDS.search(self.claim.span.text)
