@@ -21,8 +21,7 @@ from butfor.errors import InputError, LimitError
 
 MAX_MEDIATOR_LABELS = 200
 
-_INTERACTION_SCORE = 1.645
-"""The 10% level, since leaving out a real interaction costs more than keeping a needless one."""
+_INTERACTION_SCORE = 1.96
 _MOST_HELD = 12
 _LEAST_SHARED = 0.1
 
