@@ -125,7 +125,7 @@ def _tested(kind: str, name: str, tries: Sequence[_Try], sides: int = 1) -> Rule
 
 
 def _tails(tries: Sequence[_Try]) -> tuple[float, float]:
-    """Binomial chances of so many hits and of so few, in as many tries as the families are worth."""
+    """Binomial chances of so many hits and so few, in what the families are worth in tries."""
     from scipy.special import betainc  # type: ignore[import-untyped]
 
     if not tries:

@@ -32,8 +32,9 @@ _LEANS_BACK = re.compile(
     r"|^(?:and|but|or|so|then|now|yet|that|there(?! is| are|'s)|only|just|whereas|even|without)\b"
     r"|^(?:(?:if not|if so|first|second|third)(?:ly)?,|\d+[.)] |[\d.]+ ?(?:%|percent)(?! of))"
     # What the number measures, or what is done, was said before.
-    r"|\b(?:the|that) (?:\w+ )?(?:rate|figure|share|number|risk|odds|proportion|probability|chances?"
-    r"|likelihood) (?:is|are)\b|\b(?:do|does|are|is|will|have|has)(?: not|n't| so)?\W*$",
+    r"|\b(?:the|that) (?:\w+ )?(?:rate|figure|share|number|risk|odds|proportion|probability"
+    r"|chances?|likelihood) (?:is|are)\b"
+    r"|\b(?:do|does|are|is|will|have|has)(?: not|n't| so)?\W*$",
     re.IGNORECASE,
 )
 _CONDITION = re.compile(

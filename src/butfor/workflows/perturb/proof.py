@@ -63,9 +63,9 @@ def proved_gold(model: str, query: str, option_queries: Sequence[str], form: For
             return StatedAnswer.option(best)
         raise Skip("no option would be clearly right")
     asked = parse_query(query, _facts(model))
-    if isinstance(asked, Comparison) and isinstance(asked.right, int | float):
-        if min(abs(end - asked.right) for end in ends[0]) < _MARGIN:
-            raise Skip("the answer would be too close to call")
+    limit = asked.right if isinstance(asked, Comparison) else None
+    if isinstance(limit, int | float) and min(abs(end - limit) for end in ends[0]) < _MARGIN:
+        raise Skip("the answer would be too close to call")
     if gold := stated_by_engine(answers[0], form):
         return gold
     raise Skip("the engine could not prove a new answer")

@@ -16,7 +16,7 @@ from butfor.workflows.perturb.base import Skip, lexicon, word_list, words_of
 
 _ABOUT_THE_WHOLE = re.compile(
     r"\b(?:main (?:idea|point|topic|theme)|title|tone|sentiment|topic|genre|author|irrelevant"
-    r"|how many (?:numbers|facts|statements|percentages)|first (?:fact|statement|premise|number))\b",
+    r"|how many (?:numbers|facts|statements|percentages)|first (?:fact|statement|number))\b",
     re.IGNORECASE,
 )
 _DENIAL = re.compile(r"(?:un|non-?|in|im|ir|il|dis|anti-?)")
@@ -101,7 +101,9 @@ def _swapped(text: str, swaps: Mapping[str, str]) -> str:
     # The letter after is looked at only when the word is dropped, as it may begin the next swap.
     after = r"(,? *)(\w?)" if "" in swaps.values() else "()()"
     mended_text = re.sub(rf"(\ban? )?({words}){after}", mended, text, flags=re.IGNORECASE)
-    return re.sub(r" +([.?!])(?=\s|$)", r"\1", mended_text) if "" in swaps.values() else mended_text
+    return (
+        re.sub(r",? *([.?!])(?=\s|$)", r"\1", mended_text) if "" in swaps.values() else mended_text
+    )
 
 
 def _changes_the_claim(old: str, new: str) -> bool:
