@@ -103,13 +103,14 @@ def test_a_gap_cannot_be_filled_with_a_likely_number(filler):
 def test_two_equal_numbers_need_two_statements():
     story = STORY.replace("10%", "30%")
     assert ask(story, GOOD.replace("\nP(late | not rain) = 0.1", ""))[0].status == "unread"
+    assert ask(story, GOOD.replace("0.1", "0.3").replace("P(rain) = 0.3", ""))[0].status == "unread"
     found = sources(ask(story, GOOD.replace("0.1", "0.3"))[0])
     assert found["P(rain) = 0.3"].startswith("It rains")
     assert found["P(late | not rain) = 0.3"].startswith("On dry days")
 
 
 def test_a_number_that_is_only_repeated_needs_no_line():
-    answer, requests = ask(f"{STORY} Recall that it rains on 30% of days.", GOOD)
+    answer, requests = ask(f"{STORY} Recall that it rains on 30% of days, as always.", GOOD)
     assert (answer.status, len(requests)) == ("exact", 1)
 
 

@@ -19,6 +19,7 @@ from butfor.read.with_llm.draft import MOST_LINES, Line, Role, find_lines
 from butfor.read.with_llm.ledger import Ledger, constants
 from butfor.read.with_llm.mentions import IGNORANCE
 from butfor.read.with_llm.passages import Passages
+from butfor.read.with_llm.tracing import is_long
 
 NOWHERE = Span(0, 0, "")
 
@@ -68,8 +69,7 @@ class _Check:
         self.ledger = Ledger(story, self.model, excused + [each.span for each in self.unread])
 
     def result(self) -> Checked:
-        # Those that quote go first, and the others share out the numbers that are left.
-        order = sorted(range(len(self.written)), key=lambda at: not self.written[at][1].quotations)
+        order = sorted(range(len(self.written)), key=lambda at: _vagueness(*self.written[at]))
         traced = {at: self._source(*self.written[at]) for at in order}
         sources = [source for at in sorted(traced) if (source := traced[at])]
         reading = self._asked(Reading(self.model))
@@ -205,6 +205,11 @@ class _Check:
         for mention in self.ledger.left_over(quoted, used, [*asking, *rules]):
             reason = f'the number "{mention.span.text}" is neither used nor under `ignore`'
             self.faults.append(Remark(self.story.around(mention.span), reason))
+
+
+def _vagueness(statement: Statement, line: Line) -> tuple[bool, bool]:
+    """Statements that could come from many places choose last, among the numbers that are left."""
+    return not line.quotations, isinstance(statement, Stated) and is_long(statement.number)
 
 
 def _likeliest_option(places: Sequence[Span], story: Passages) -> Span:

@@ -17,10 +17,10 @@ from butfor.model.statements import Number, Stated
 from butfor.read.with_llm.mentions import Kind, Mention, find_mentions
 from butfor.read.with_llm.passages import Passages, overlaps, stems
 from butfor.read.with_llm.tracing import (
+    Row,
     Trace,
     row_of,
     same,
-    same_row,
     subject_of,
     traces,
     worked_out,
@@ -38,14 +38,19 @@ class Ledger:
         self._story, self._model, self._set_aside = story, model, set_aside
         self._mentions = find_mentions(story)
         self._users: dict[Mention, list[Stated]] = {}
+        self._rows: dict[Row, list[Stated]] = {}
+        for stated in model.stated:
+            self._rows.setdefault(row_of(stated), []).append(stated)
 
     def trace(self, stated: Stated, quoted: Sequence[Span], working: str = "") -> Trace | None:
         """Where the statement's number comes from: its quotations, or failing those, anywhere."""
         nearby = [self._story.around(span) for span in quoted]
-        for places in (quoted, nearby, None):
+        row = self._rows[row_of(stated)]
+        states = len(self._model.states(stated.probability.events[0].variable)) or 2
+        for places in (quoted, nearby, None) if quoted else (None,):
             mentions = self._within(places)
             found = worked_out(stated.number, working, mentions)
-            ways = [found] if found else traces(stated, self._model, mentions)
+            ways = [found] if found else traces(stated, row, states, mentions)
             ways = [way for way in ways if places or self._is_free(way, stated)]
             if ways:
                 best = min(ways, key=lambda way: self._cost(way, stated))
@@ -96,7 +101,8 @@ class Ledger:
             if not mention.owed or overlaps(mention.span, settled):
                 return True
             if mention.kind is Kind.CERTAINTY:
-                return overlaps(mention.span, rules)
+                # Such words have many other uses, so they matter only if something is missing.
+                return not self._gaps or overlaps(mention.span, rules)
             if mention.kind is Kind.SHARE:
                 return self._says_nothing_new(mention)
             # Where nothing is counted or measured, "over 65" only describes a variable.
@@ -120,6 +126,8 @@ class Ledger:
         sentence = self._story.sentence_at(first.span.start)
         if first.kind is Kind.CERTAINTY:
             return first.owed or self._is_about(first, stated)
+        if way.distance and overlaps(first.span, self._set_aside):
+            return False
         users = [self._users.get(mention, []) for mention in way.mentions]
         if first.kind is Kind.EVENNESS or any(
             all(_restates(stated, way.number, user) for user in some) for some in users
@@ -152,36 +160,43 @@ class Ledger:
         return overlaps(first.span, self._set_aside), is_spent, is_derived, way.distance - affinity
 
     def _says_nothing_new(self, share: Mention) -> bool:
-        """Whether it repeats a stated number, or completes its row as in "40% do and 60% don't".
-
-        It may instead belong in a gap that the model has, if its sentence names that variable.
-        """
+        """Whether it repeats a stated number, or completes its row as in "40% do, 60% don't"."""
         sentence, value = self._story.around(share.span), share.number.value
-        words = stems([sentence.text])
         for other, users in self._users.items():
             for stated in users:
                 if not self._gaps.isdisjoint(subject := subject_of(stated)):
                     continue
-                rest = 1 - sum(each.number.value for each in same_row(stated, self._model))
+                rest = 1 - sum(each.number.value for each in self._rows[row_of(stated)])
                 if overlaps(other.span, [sentence]) and same(rest, value):
                     return True
-                own = stems(subject)
-                is_about_it = words & own and not words & (stems(self._gaps) - own)
-                if same(other.number.value, value) and (is_about_it or not self._gaps):
+                if same(other.number.value, value) and self._is_repeat(share, other, subject):
                     return True
         return False
 
+    def _is_repeat(self, one: Mention, other: Mention, subject: frozenset[str]) -> bool:
+        """Either of two equal numbers may belong in a gap, if its sentence names that variable."""
+        own = stems(subject)
+        lacking = stems(self._gaps) - own
+        sentences = (stems([self._story.around(each.span).text]) for each in (one, other))
+        return not self._gaps or all(words & own and not words & lacking for words in sentences)
+
     @cached_property
     def _gaps(self) -> frozenset[str]:
-        """The variables that have fewer rows of probabilities than their table needs."""
+        """The variables that have no table of probabilities, or one that lacks a row."""
         model = self._model
-        rows = Counter(name for row in set(map(row_of, model.stated)) for name in row[0])
-        return frozenset(
-            name
-            for name, parents in model.graph.parents.items()
-            if name not in model.mechanisms and name not in model.latent
-            if rows[name] < math.prod(len(model.states(parent)) or 1 for parent in parents)
+        rows = Counter(
+            (name, frozenset(event.variable for event in given))
+            for subject, given, _ in self._rows
+            for name in subject
         )
+        unfinished = (
+            name
+            for (name, conditions), count in rows.items()
+            if count < math.prod(len(model.states(each)) for each in conditions)
+        )
+        described = {name for name, given in rows if given or not model.graph.parents[name]}
+        bare = set(model.variables).difference(described, model.mechanisms, model.latent)
+        return frozenset((*unfinished, *bare))
 
 
 def _restates(stated: Stated, number: Number, other: Stated) -> bool:

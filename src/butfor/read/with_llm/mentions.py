@@ -44,9 +44,9 @@ _FACTORS = {r"twice|doubl\w+|halv\w+|both": 2, r"thrice|tr[ie][pb]l\w+": 3, r"qu
 _WORDS = (
     *((words, Kind.AMOUNT, value) for words, value in _FACTORS.items()),
     (
-        r"never|always|invariably|none|nobody|nothing|impossible|certain\w*|sure(?:ly)?|cannot"
+        r"never|always|invariably|none|nobody|impossible|certain\w*|sure(?:ly)?|cannot"
         r"|can.t|won.t|unless|must|guarantee\w*|every\w*|any(?:one|body)?|exactly when|without fail"
-        r"|(?<!the )only(?! through| via| by| on\b)"
+        r"|nothing(?! else| is confounded)|(?<!the )only(?! through| via| by| on\b)"
         r"|(?<!of )(?<!at )all(?! that)|no(?! (?:other|direct|effect|bearing|hidden))",
         Kind.CERTAINTY,
         1,

@@ -6,13 +6,16 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, permutations
+from itertools import combinations
+from typing import TypeAlias
 
 from butfor.model.events import Event, Setting
-from butfor.model.model import Model
 from butfor.model.statements import Number, Stated
 from butfor.read.with_llm.mentions import Kind, Mention
 from butfor.read.with_llm.working import Working
+
+Row: TypeAlias = tuple[frozenset[str], frozenset[Event], frozenset[Setting]]
+"""The variables that a probability is about, what is seen, and what is done."""
 
 _MOST_COUNTS = 24
 """Among more, some ratio of their sums and differences would fit any number."""
@@ -38,18 +41,31 @@ def same(one: float, other: float) -> bool:
     return math.isclose(one, other, rel_tol=1e-9, abs_tol=1e-12)
 
 
-def traces(stated: Stated, model: Model, mentions: Sequence[Mention]) -> Iterator[Trace]:
-    """Every way to get the statement's number from these mentions, the plainest first."""
+def is_long(number: Number) -> bool:
+    """Whether it has too many digits to fit a ratio by chance."""
+    return 0 < number.slack < _BEYOND_CHANCE
+
+
+def traces(
+    stated: Stated, row: Sequence[Stated], states: int, mentions: Sequence[Mention]
+) -> Iterator[Trace]:
+    """Every way to get the statement's number from these mentions.
+
+    Its variable has so many `states`, and `row` is all that is stated under the same conditions.
+    """
     written = stated.number
     shares = [each for each in mentions if each.kind is Kind.SHARE]
-    amounts = [each for each in mentions if each.kind is Kind.AMOUNT]
-    ways = [Trace((each,), each.number) for each in shares]
-    ways += (Trace((each,), _complement(each.number), 1) for each in shares)
+    for each in shares:
+        if _fits(written, each.number):
+            yield Trace((each,), each.number)
+        is_near = abs(1 - each.number.value - written.value) < _FINE_ROUNDING
+        if is_near and _fits(written, rest := _complement(each.number)):
+            yield Trace((each,), rest, 1)
     for each in mentions:
-        ways += (Trace((each,), Number(value), 2) for value in _implied(each, stated, model))
-    yield from (way for way in ways if _fits(written, way.number))
-    yield from _counted(written, amounts)
-    yield from _remainder(stated, model, shares)
+        implied = map(Number, _implied(each, states))
+        yield from (Trace((each,), number, 2) for number in implied if _fits(written, number))
+    yield from _counted(written, [each for each in mentions if each.kind is Kind.AMOUNT])
+    yield from _remainder(stated, row, shares)
 
 
 def worked_out(written: Number, working: str, mentions: Sequence[Mention]) -> Trace | None:
@@ -80,22 +96,26 @@ def _fits(written: Number, true: Number) -> bool:
     return is_fine and abs(written.value - true.value) <= written.slack + 1e-12
 
 
+def _share(part: int, total: int) -> Number:
+    return Number(part / total, counts=(part, total))
+
+
 def _complement(number: Number) -> Number:
     if number.counts:
         part, total = number.counts
-        return Number((total - part) / total, counts=(total - part, total))
+        return _share(total - part, total)
     rest = 1 - number.value
     return replace(number, value=round(rest, 15) if number.slack else rest)
 
 
-def _implied(mention: Mention, stated: Stated, model: Model) -> list[float]:
+def _implied(mention: Mention, states: int) -> list[float]:
     if mention.kind is Kind.CERTAINTY or (mention.owed and mention.span.text in ("0", "1")):
         return [0, 1]
     if mention.kind is not Kind.EVENNESS:
         return []
     if _DIE.search(mention.span.text):
         return [faces / _FACES for faces in range(1, _FACES)]
-    return [1 / (len(model.states(stated.probability.events[0].variable)) or 2)]
+    return [1 / states]
 
 
 def _counted(written: Number, amounts: Sequence[Mention]) -> Iterator[Trace]:
@@ -117,31 +137,31 @@ def _counted(written: Number, amounts: Sequence[Mention]) -> Iterator[Trace]:
             yield Trace(parts.get(part, ()) + parts[total], written, 3)
         return
     # A short decimal is some ratio by chance, so it may draw on two figures and no words.
-    is_long = 0 < written.slack < _BEYOND_CHANCE
     figures = [count for count, mention in counts.items() if mention.span.text[0].isdigit()]
-    for one, other in permutations(parts if is_long else figures, 2):
-        for part, total in ((one, other), (other - one, other), (one, one + other)):
-            number = Number(part / total, counts=(part, total))
-            if 0 < part < total and _fits(written, number):
-                yield Trace(parts[one] + parts[other], number, 3 + (part != one or total != other))
+    usable = parts if is_long(written) else {count: parts[count] for count in figures}
+    for total in {*usable, *(map(sum, combinations(figures, 2)))}:
+        part = round(written.value * total)
+        if not 0 < part < total or not _fits(written, number := _share(part, total)):
+            continue
+        # Any two of the part, the rest and the total fix the share.
+        given = [
+            usable[count] for count in dict.fromkeys((part, total, total - part)) if count in usable
+        ]
+        if len(given) > 1:
+            yield Trace(given[0] + given[1], number, 3 + (not {part, total} <= usable.keys()))
 
 
-def _remainder(stated: Stated, model: Model, shares: Sequence[Mention]) -> Iterator[Trace]:
+def _remainder(stated: Stated, row: Sequence[Stated], shares: Sequence[Mention]) -> Iterator[Trace]:
     """What the other states of the same variable leave over: "and the rest go by bus"."""
-    rivals = [each for each in same_row(stated, model) if each.probability != stated.probability]
-    found = [next((m for m in shares if _fits(rival.number, m.number)), None) for rival in rivals]
-    given = tuple(filter(None, found))
-    rest = 1 - sum(mention.number.value for mention in given)
-    if len(given) == len(rivals) > 1 and _fits(stated.number, Number(rest)):
-        yield Trace(given, stated.number, 4)
+    rivals = [each.number for each in row if each.probability != stated.probability]
+    if len(rivals) < 2 or not same(stated.number.value, 1 - sum(each.value for each in rivals)):
+        return
+    found = [next((m for m in shares if _fits(rival, m.number)), None) for rival in rivals]
+    if all(found):
+        yield Trace(tuple(filter(None, found)), stated.number, 4)
 
 
-def same_row(stated: Stated, model: Model) -> list[Stated]:
-    """The statements about the same variable under the same conditions."""
-    return [each for each in model.stated if row_of(each) == row_of(stated)]
-
-
-def row_of(stated: Stated) -> tuple[frozenset[str], frozenset[Event], frozenset[Setting]]:
+def row_of(stated: Stated) -> Row:
     chance = stated.probability
     return subject_of(stated), frozenset(chance.given), frozenset(chance.do)
 
