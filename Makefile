@@ -10,9 +10,12 @@ INSTALL := $(PIP) install --quiet -c constraints.txt
 
 demo: $(VENV)/.runtime
 	$(BIN)/butfor ask examples/orchard.txt
+	@mkdir -p demo
+	$(BIN)/butfor generate -n 48 --nodes 3-4 --types binary,categorical --noise all -o demo/items.jsonl
+	$(BIN)/butfor eval demo/items.jsonl --out demo/run
 
 test: lint
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(VENV)/.development
 	$(BIN)/ruff check .
@@ -46,5 +49,5 @@ $(VENV)/.runtime: $(VENV)/.created pyproject.toml constraints.txt
 	@touch $@
 
 $(VENV)/.development: $(VENV)/.created pyproject.toml constraints.txt
-	$(INSTALL) -e ".[dev,local]"
+	$(INSTALL) -e ".[dev,local,web,mcp]"
 	@touch $@ $(VENV)/.runtime
