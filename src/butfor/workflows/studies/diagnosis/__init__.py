@@ -1,0 +1,1 @@
+"""Sets what an llm extracted, worked out and answered against the true model."""

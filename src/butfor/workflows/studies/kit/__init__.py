@@ -1,0 +1,1 @@
+"""What the studies share: their flags, their items, and the run."""
