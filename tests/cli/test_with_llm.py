@@ -8,10 +8,12 @@ from butfor.cli import main
 from butfor.evaluate.question import Question
 from butfor.evaluate.runner import evaluate
 from butfor.llm.scripted import ScriptedLlm
-from butfor.llm.stated import Form
+from butfor.llm.stated import Form, StatedAnswer
+from butfor.methods.base import Method, Result
 from butfor.methods.registry import find_method, method_names
 from butfor.model.answer import Answer, Status
 from butfor.model.item import read_items
+from butfor.workflows.asking import Asking, ask_llm
 from butfor.workflows.posing import pose
 from tests.llm.mock_server import MockServer, completion, failure
 
@@ -107,6 +109,14 @@ def test_an_llms_own_answer_is_marked_unchecked(command, question, reply, field,
     assert "Let me see." in out
     fields = json.loads(command(*arguments, "--json", script=script)[1])
     assert (fields["status"], fields[field], fields["reading"]) == ("unchecked", value, None)
+
+
+def test_a_methods_explanation_ends_its_working():
+    def solve(problem, options):
+        return Result(StatedAnswer.verdict(True), {"explanation": "By rule 1."})
+
+    answer = ask_llm(f"{FACTS} Is it wet?", Asking(None, Method(solve, 0, "ruling")))
+    assert answer.steps == ("[explanation] By rule 1.",)
 
 
 @pytest.mark.parametrize("name", [name for name in method_names() if name != "builtin"])

@@ -47,7 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--method",
         metavar="NAME",
-        help="solve (the default with --llm), or another of eval's, whose answer is unchecked",
+        help="solve (the default with --llm), or another in docs/methods.md, which is unchecked",
     )
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help="keep the llm's replies, and a batch's files, here"

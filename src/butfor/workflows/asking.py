@@ -95,7 +95,7 @@ def _reason(text: str, asking: Asking) -> Answer:
         "With --method solve the llm only reads, and the engine works the answer out."
     )
     answer = _unchecked(result, problem)
-    return replace(answer, warnings=(warning,), derive=lambda: _working(exchanges))
+    return replace(answer, warnings=(warning,), derive=lambda: _working(exchanges, result))
 
 
 def _hold(conversation: Conversation[T], asking: Asking) -> tuple[T, list[Exchange]]:
@@ -129,7 +129,11 @@ def _unchecked(result: Result, problem: Problem) -> Answer:
     return replace(answer, reason=_NO_VALUE.get(stated.kind))
 
 
-def _working(exchanges: Sequence[Exchange]) -> Iterator[str]:
+def _working(exchanges: Sequence[Exchange], result: Result) -> Iterator[str]:
+    """The replies, then any model and explanation that the method made of them."""
     for exchange in exchanges:
         label = f"[{exchange.request.step or 'reply'}] " if len(exchanges) > 1 else ""
         yield label + re.sub(r"\n\s*\n", "\n", exchange.reply.text.strip())
+    for name in ("model", "explanation"):
+        if name in result.steps:
+            yield f"[{name}] {result.steps[name]}"
