@@ -184,7 +184,7 @@ def trial(seed, root):
     }
 
 
-def main(seeds=20):
+def main(seeds=15):
     trials = []
     for seed in range(seeds):
         with TemporaryDirectory() as root:

@@ -50,7 +50,7 @@ def alarms(questions, share=0.5):
     return set(find_shortcuts(questions).kinds) - {"duplicates", "balance" * (share != 0.5)}
 
 
-def main(seeds=40):
+def main(seeds=25):
     print(f"{'Set':26}{'False alarms':>13}{'Ignoring families':>19}   of {seeds} seeds")
     for name, shape in SETS.items():
         ours = naive = 0

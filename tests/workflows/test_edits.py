@@ -161,6 +161,7 @@ def test_a_distractor_shares_no_word_and_comes_first():
         assert rest == told
         assert not re.search("teapot|kite|postcard|atlas", added)
     assert isinstance(edited(story(told, "Is the first sentence long?"), "distractor"), str)
+    assert isinstance(edited(story("They fell off the shelf."), "distractor"), str)
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ class Perturber:
             yield replace(edited, id=new_id, metadata={**edited.metadata, "edit": name})
 
     def _edited(self, question: Question, name: str, edit: Edit) -> Question:
-        # A clean item and its noisy twins are edited alike, and so stay twins.
+        # A clean item and its noisy twins get the same luck, so as to be edited alike.
         generated = base.is_generated(question)
         rng = stream(self.plan.seed, name, question.family if generated else question.id)
         edited = edit(question, rng)

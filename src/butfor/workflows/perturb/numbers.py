@@ -123,6 +123,7 @@ def _changed(question: Question, changes: _Changes) -> Question:
         question=_FIGURE.sub(in_text, question.question),
         gold=gold,
         clean_gold=None,
+        metadata={**question.metadata, "answer_changed": None},
         annotations=noted,
     )
     listed = (f"{old} to {new.normalize():f}" for old, new in sorted(changes.items()))

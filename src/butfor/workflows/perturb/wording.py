@@ -19,6 +19,7 @@ _ABOUT_THE_WHOLE = re.compile(
     r"|how many (?:numbers|facts|statements|percentages)|first (?:fact|statement|number))\b",
     re.IGNORECASE,
 )
+_OPENS_WITH_A_PRONOUN = re.compile(r"\W*(?:it|its|they|their|these|those)\b", re.IGNORECASE)
 _DENIAL = re.compile(r"(?:un|non-?|in|im|ir|il|dis|anti-?)")
 _OFFERS = ("undetermined", "contradictory", "range")
 _STEM = 4
@@ -30,6 +31,8 @@ def add_distractor(question: Question, rng: Random) -> Question:
     problem = question.problem()
     if not base.is_generated(question) and _ABOUT_THE_WHOLE.search(problem.asked):
         raise Skip("it may ask about the text as a whole")
+    if _OPENS_WITH_A_PRONOUN.match(problem.story):
+        raise Skip("it opens with a pronoun, which could be taken for the distractor")
     stems = _stems(" ".join((problem.text, *question.gold.texts)))
     if not (unrelated := [each for each in lexicon()["distractors"] if not _stems(each) & stems]):
         raise Skip("every distractor shares a word with it")
