@@ -130,6 +130,8 @@ def test_a_distractor_must_be_set_aside():
         ("Of 250 pupils, 40 do not.", "P(y) = 210 of 250", 0.84),
         ("We saw 30 that do and 90 that don't.", "P(y) = 30 of 120", 0.25),
         ("40% do, and 60% do not.", "P(y) = 0.4", 0.4),
+        ("Three in\nten do.", "P(y) = 0.3", 0.3),
+        ("Some 30\N{NO-BREAK SPACE}% do.", "P(y) = 0.3", 0.3),
         ("A coin decides it.", "P(y) = 0.5", 0.5),
         ("In Room 12, 20% of those over 65 do.", "P(y) = 0.2", 0.2),
         ("Es sind 12,5 % von allen.", "P(y) = 0.125", 0.125),

@@ -85,7 +85,9 @@ def find_mentions(story: Passages) -> list[Mention]:
     return [
         Mention(span, kind, number, owed and not overlaps(span, not_data))
         for sentence in story.sentences
-        for start, end, kind, number, owed in _in_sentence(sentence.text)
+        for start, end, kind, number, owed in _in_sentence(
+            story.unwrapped[sentence.start : sentence.end]
+        )
         for span in [story.span(sentence.start + start, sentence.start + end)]
     ]
 

@@ -10,6 +10,8 @@ from difflib import SequenceMatcher
 from butfor.model.reading import Span
 
 _SENTENCE = re.compile(r"\S.*?(?:[.!?][\"'”)]*+(?=\s)|[。\uff01\uff1f]|$)", re.MULTILINE)
+_MERE_SPACE = re.compile(r"(?<=[\w%,;])\n(?=\w)(?!\w+[.)] )|[^\S\n]")
+"""A line end inside a sentence, or a space of any width."""
 _WORD = re.compile(r"\d++(?:[.,]\d++)*+|[^\W\d_]++|%")
 _ELLIPSIS = re.compile(r"\.\.\.|…")
 _SHARE_OF_A_LOOSE_QUOTATION = 0.75
@@ -19,7 +21,9 @@ _STEM = 4
 class Passages:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.sentences = [Span(*found.span(), found[0]) for found in _SENTENCE.finditer(text)]
+        self.unwrapped = _MERE_SPACE.sub(" ", text)
+        """The text with plain spaces, and each character still in its place."""
+        self.sentences = [self.span(*found.span()) for found in _SENTENCE.finditer(self.unwrapped)]
         self._starts = [sentence.start for sentence in self.sentences]
         self._stems = [stems([sentence.text]) for sentence in self.sentences]
         self._words = list(_WORD.finditer(text))

@@ -72,7 +72,7 @@ def agree(one: Answer, other: Answer) -> bool:
 
 
 def _read_once(story: Passages, sample: int) -> Conversation[Answer]:
-    messages = [system(_instructions()), user(f"Story: {story.text}")]
+    messages = [system(_instructions()), user(f"Story: {story.text.strip()}")]
     # The first sample is the reading that one alone would be, so it is never paid for twice.
     temperature = _SAMPLING_TEMPERATURE if sample else None
     fullest = Checked(Reading(Model()))
