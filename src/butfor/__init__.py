@@ -4,7 +4,6 @@ from butfor.api import ask, generate, load, solve
 from butfor.errors import ButforError
 from butfor.model.answer import Answer
 from butfor.model.model import Model
-
-__version__ = "0.1.0"
+from butfor.version import __version__ as __version__
 
 __all__ = ["Answer", "ButforError", "Model", "ask", "generate", "load", "solve"]

@@ -8,7 +8,6 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
-import butfor
 from butfor.errors import InputError
 from butfor.evaluate.question import Question
 from butfor.evaluate.run import Run
@@ -20,6 +19,7 @@ from butfor.llm.settings import Limits
 from butfor.llm.store import ReplyStore, folder_lock
 from butfor.methods.base import Method
 from butfor.model.suggestions import quote
+from butfor.version import __version__
 
 Execute: TypeAlias = Callable[[Work, ReplyStore, Limits], Performed]
 
@@ -53,7 +53,7 @@ def evaluate(
     settings, limits, run = settings or Settings(), limits or Limits(), Run(folder)
     _check(questions, llms, methods)
     described = {
-        "butfor": butfor.__version__,
+        "butfor": __version__,
         "llms": [llm.describe() for llm in llms],
         "methods": [method.name for method in methods],
         "questions": len(questions),

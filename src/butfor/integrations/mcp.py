@@ -11,10 +11,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from butfor import __version__
 from butfor.errors import ButforError
 from butfor.integrations import mcp_tools
 from butfor.model.notation.guide import guide, query_guide, statement_guide
+from butfor.version import __version__
 from butfor.workflows.worker import Worker, WorkerError, load_reader
 
 _INSTRUCTIONS = """\

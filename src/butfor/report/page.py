@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from markupsafe import Markup
 
-import butfor
 from butfor.report.export import forms
 from butfor.report.plots import IntervalPlot
 from butfor.report.tables import Figure, Table, file_stem, shown, wrapped
 from butfor.report.text import one_line, printable
+from butfor.version import __version__
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -96,7 +96,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals["version"] = butfor.__version__
+    templates.globals["version"] = __version__
     templates.filters.update(shown=shown, forms=forms, stem=file_stem)
     templates.filters["kind"] = lambda block: type(block).__name__
     templates.tests["figure"] = lambda cell: isinstance(cell, Figure)
