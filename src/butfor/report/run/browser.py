@@ -187,17 +187,9 @@ def _add_derivations(
 
 
 def _derivation(question: Question, prefix: str) -> str:
-    from butfor.engine import solve
-    from butfor.model.notation import parse_model, parse_query
+    from butfor.evaluate.derivation import derive
 
-    notes = question.annotations
-    model_text, query = (str(notes.get(prefix + n) or notes[n]) for n in ("model", "query"))
-    lines: list[str] = []
     try:
-        model = parse_model(model_text)
-        for each in notes.get("option_queries") or [query]:
-            answer = solve(model, parse_query(each, model))
-            lines += [*answer.steps, *filter(None, [answer.reason])]
+        return derive(question, prefix)
     except ButforError as error:
         return f"The engine cannot work this out: {error}"
-    return "\n".join(dict.fromkeys(lines))
