@@ -95,10 +95,11 @@ def by_method(
     paper: Mapping[str, float],
     where: Mapping[str, object] | None = None,
     names: Mapping[str, str] | None = None,
+    score: str = "correct",
 ) -> Iterator[Panel]:
     """A panel for each llm, whose arms are the methods."""
     for own in by_llm(results):
-        arms = [Arm.of(each.method, results, each, where, paper.get(each.method)) for each in own]
+        arms = [Arm.of(c.method, results, c, where, paper.get(c.method), score) for c in own]
         yield Panel({**llm_column(results, own[0]), **(names or {})}, arms)
 
 
@@ -119,10 +120,9 @@ def contrast(
     if not lines:
         return
     table = _table(title, lines, measure)
-    legend = [
-        "Change is against the first condition, item by item. Intervals are 95%, and allow for "
-        "families. Holm's correction covers this table."
-    ]
+    legend = ["Intervals are 95%, and allow for families."]
+    if any(line.paired for line in lines):
+        legend[0] += " Change is against the first condition, item by item."
     if paper and any(line.arm.paper is not None for line in lines):
         legend.append(f"The last column is not ours, and is not comparable with ours: {paper}")
     else:

@@ -76,13 +76,10 @@ def add_item_flags(parser: ArgumentParser, noise: str = "", **defaults: str) -> 
     if noise:
         add("--noise", metavar="LIST", help=f"such as none,VP,CI+PM (default: {noise})")
     add("--severity", type=float, metavar="0.5", help="of the noise, from 0 to 1")
-    add("--nodes", metavar="A-B", help=f"default: {defaults.get('nodes', '3-7')}")
+    usual = {"nodes": "3-7", "groundings": "plausible"} | defaults
+    add("--nodes", metavar="A-B", help=f"default: {usual['nodes']}")
     for name in ("types", "tasks", "forms", "domains", "groundings"):
-        add(
-            f"--{name}",
-            metavar="LIST",
-            help=name in defaults and f"default: {defaults[name]}" or "",
-        )
+        add(f"--{name}", metavar="LIST", help=f"default: {usual.get(name, 'all')}")
 
 
 def add_gold_flag(parser: ArgumentParser) -> None:

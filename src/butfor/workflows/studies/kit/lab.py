@@ -30,7 +30,7 @@ class Attempt:
     row: Mapping[str, Any]
     steps: Mapping[str, Any]
     working: str
-    """The last reply."""
+    """The last reply, and if that is only a line, the one before it."""
 
 
 @dataclass(frozen=True)
@@ -97,9 +97,10 @@ def _perform_and_mark(mark: Marker, work: Work, store: ReplyStore, limits: Limit
     done, questions = perform(work, store, limits), {each.id: each for each in work.questions}
     for record in done.records:
         calls, steps = record.transcript["calls"], record.transcript["steps"]
-        last = store.get(calls[-1]["key"]) if calls else None
+        texts = [reply.text.strip() for call in calls[-2:] if (reply := store.get(call["key"]))]
+        working = texts[-1] if texts and "\n" in texts[-1] else "\n".join(texts)
         question = questions[record.result["item"]]
-        marks = mark(Attempt(question, record.result, steps, last.text if last else ""))
+        marks = mark(Attempt(question, record.result, steps, working))
         record.result.update(marks.fields)
         steps.update(marks.steps)
     return done
