@@ -61,11 +61,12 @@ def _hedges(reply: str, question: Question) -> bool:
     *earlier, last = _ANNOUNCEMENT.split(part_reasoning(reply).said)
     lines = (each.strip().partition("\n")[0] for each in earlier[1:])
     announced = (question.problem().find_answer(f"Answer: {line}") for line in lines)
-    offered = (*filter(None, announced), *_named(plain(last), question))
-    return not all(_agrees(answer, question.gold) for answer in offered)
+    if any(answer and not score(answer, question.gold).correct for answer in announced):
+        return True
+    return not all(_is_part_of(answer, question.gold) for answer in _named(plain(last), question))
 
 
-def _agrees(answer: StatedAnswer, gold: StatedAnswer) -> bool:
+def _is_part_of(answer: StatedAnswer, gold: StatedAnswer) -> bool:
     if answer.kind is gold.kind is Kind.OPTIONS:
         return set(answer.options) <= set(gold.options)
     return score(answer, gold).correct or (answer == UNDETERMINED and gold.kind is Kind.RANGE)

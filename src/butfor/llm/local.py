@@ -11,8 +11,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from butfor.errors import InputError
+from butfor.errors import ButforError, InputError
 from butfor.llm.backend import Halt, Llm
+from butfor.llm.memory import SMALLER_LLM, check_room, is_out_of_memory, within_memory
 from butfor.llm.messages import Ending, Message, Reply, Request, user
 from butfor.llm.reasoning import reply_from_text
 from butfor.llm.settings import LlmSettings
@@ -20,10 +21,14 @@ from butfor.llm.settings import LlmSettings
 DEFAULT_BATCH = 8
 
 
+def check_installed(*more: str) -> None:
+    if not all(map(find_spec, ("torch", "transformers", "psutil", *more))):
+        raise InputError("a local llm needs more packages: pip install 'butfor[local]'")
+
+
 def load_pretrained(name: str) -> tuple[Any, Any]:
     """The network, on a GPU if there is one, and its tokenizer. A LoRA adapter is merged in."""
-    if not (find_spec("torch") and find_spec("transformers")):
-        raise InputError("a local llm needs more packages: pip install 'butfor[local]'")
+    check_installed()
     folder = Path(name).expanduser()
     if name.startswith((".", "/", "~")) and not folder.is_dir():
         raise InputError(f"there is no folder {name}")
@@ -36,31 +41,75 @@ def load_pretrained(name: str) -> tuple[Any, Any]:
     accelerator = "mps" if torch.backends.mps.is_available() else "cpu"
     device = "cuda" if torch.cuda.is_available() else accelerator
     try:
-        # Most processors are far slower in half precision.
-        dtype = torch.float32 if device == "cpu" else "auto"
-        network, tokenizer = _load(str(folder) if folder.is_dir() else name, dtype)
+        with within_memory(f"load hf:{name}", SMALLER_LLM):
+            network, tokenizer = _load(str(folder) if folder.is_dir() else name, device)
+            network = network.to(device).eval()
+    except ButforError:
+        raise
     except Exception as error:  # The hub, safetensors and tokenizers each have their own kinds.
         reason = str(error).strip().split("\n")[0]
         raise InputError(f"cannot load hf:{name}: {reason}") from None
     if tokenizer.pad_token is None:
         tokenizer.pad_token = tokenizer.eos_token
-    return network.to(device).eval(), tokenizer
+    return network, tokenizer
 
 
-def _load(name: str, dtype: Any) -> tuple[Any, Any]:
+def _load(name: str, device: str) -> tuple[Any, Any]:
+    import torch
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
     adapter = Path(name, "adapter_config.json")
-    if not adapter.is_file():
-        network = AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
-        return network, AutoTokenizer.from_pretrained(name)
+    if adapter.is_file():
+        check_installed("peft")
+        from peft import PeftModel
 
-    from peft import PeftModel
+        base_name = json.loads(adapter.read_bytes())["base_model_name_or_path"]
+        if Path(base_name).is_absolute() and not Path(base_name).is_dir():
+            raise InputError(f"{adapter} names the llm in {base_name}, which is not there")
+        base, tokenizer = _load(base_name, device)
+        if Path(name, "tokenizer_config.json").is_file():
+            tokenizer = AutoTokenizer.from_pretrained(name)
+        return PeftModel.from_pretrained(base, name).merge_and_unload(), tokenizer
+    if Path(name).is_dir() and not Path(name, "config.json").is_file():
+        began = Path(name, "training.json").is_file()
+        why = "its training is unfinished" if began else "it holds neither an llm nor an adapter"
+        raise InputError(f"cannot load hf:{name}: {why}")
+    check_room(name, device)
+    # Most processors are far slower in half precision.
+    dtype = torch.float32 if device == "cpu" else "auto"
+    network = AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
+    return network, AutoTokenizer.from_pretrained(name)
 
-    base, tokenizer = _load(json.loads(adapter.read_bytes())["base_model_name_or_path"], dtype)
-    if Path(name, "tokenizer_config.json").is_file():
-        tokenizer = AutoTokenizer.from_pretrained(name)
-    return PeftModel.from_pretrained(base, name).merge_and_unload(), tokenizer
+
+def context_length(network: Any) -> int:
+    config = network.config.get_text_config()
+    return getattr(config, "max_position_embeddings", None) or sys.maxsize
+
+
+def end_tokens(network: Any, tokenizer: Any) -> set[int]:
+    own = network.generation_config.eos_token_id
+    return {tokenizer.eos_token_id, *(own if isinstance(own, list) else [own])} - {None}
+
+
+def encode_prompt(
+    tokenizer: Any, messages: Sequence[Message], template_options: Mapping[str, Any] | None = None
+) -> list[int]:
+    """The tokens after which a reply begins. Raises `Halt` if the chat template will have none."""
+    from jinja2 import TemplateError
+
+    if not tokenizer.chat_template:
+        return list(tokenizer(Request(messages).text + "\n")["input_ids"])
+    options = {**(template_options or {}), "tokenize": False, "add_generation_prompt": True}
+    try:
+        text = tokenizer.apply_chat_template(list(messages), **options)
+    except TemplateError as error:
+        if messages[0]["role"] != "system":
+            raise Halt(f"the chat template rejects the prompt: {error}") from None
+        # Some templates have no system role.
+        joined = [user(Request(messages[:2]).text), *messages[2:]]
+        return encode_prompt(tokenizer, joined, template_options)
+    # The template has put in the first token already.
+    return list(tokenizer(text, add_special_tokens=False)["input_ids"])
 
 
 class LocalLlm(Llm):
@@ -78,7 +127,10 @@ class LocalLlm(Llm):
         folder = Path(self.settings.parts()[1]).expanduser()
         if not folder.is_dir():
             return {"spec": self.settings.spec}
-        files = [(each.name, each.stat()) for each in sorted(folder.iterdir()) if each.is_file()]
+        # A hidden file, such as a lock, is no part of it.
+        files = [
+            (each.name, each.stat()) for each in sorted(folder.glob("[!.]*")) if each.is_file()
+        ]
         stamps = [(name, stat.st_size, stat.st_mtime_ns) for name, stat in files]
         digest = hashlib.sha256(json.dumps(stamps).encode()).hexdigest()[:16]
         return {"spec": self.settings.spec, "files": digest}
@@ -92,9 +144,9 @@ class LocalLlm(Llm):
 
     def complete(self, requests: Sequence[Request]) -> list[Reply]:
         self.open()
-        prompts = [self._encode(request.messages) for request in requests]
-        config = self._network.config.get_text_config()
-        context = getattr(config, "max_position_embeddings", None) or sys.maxsize
+        options = self.settings.extra.get("chat_template_kwargs")
+        prompts = [encode_prompt(self._tokenizer, each.messages, options) for each in requests]
+        context = context_length(self._network)
         replies: dict[int, Reply] = {}
         groups: dict[tuple[float, int, bool], list[int]] = {}
         for index, (request, prompt) in enumerate(zip(requests, prompts, strict=True)):
@@ -110,34 +162,16 @@ class LocalLlm(Llm):
             replies.update(zip(indices, written, strict=True))
         return [replies[index] for index in range(len(requests))]
 
-    def _encode(self, messages: Sequence[Message]) -> list[int]:
-        from jinja2 import TemplateError
-
-        tokenizer = self._tokenizer
-        if not tokenizer.chat_template:
-            return list(tokenizer(Request(messages).text + "\n")["input_ids"])
-        options = dict(self.settings.extra.get("chat_template_kwargs", {}))
-        options |= {"tokenize": False, "add_generation_prompt": True}
-        try:
-            text = tokenizer.apply_chat_template(list(messages), **options)
-        except TemplateError as error:
-            if messages[0]["role"] != "system":
-                raise Halt(f"the chat template rejects the prompt: {error}") from None
-            # Some templates have no system role.
-            return self._encode([user(Request(messages[:2]).text), *messages[2:]])
-        # The template has put in the first token already.
-        return list(tokenizer(text, add_special_tokens=False)["input_ids"])
-
     def _generate_within_memory(
         self, prompts: list[list[int]], manner: tuple[float, int, bool]
     ) -> list[Reply]:
-        import torch
-
         try:
             return self._generate(prompts, *manner)
-        except torch.cuda.OutOfMemoryError:
+        except (MemoryError, RuntimeError) as error:
+            if not is_out_of_memory(error):
+                raise
             if len(prompts) == 1:
-                raise Halt("the GPU has too little memory for one prompt") from None
+                raise Halt("there is too little memory for one prompt") from None
         halves = prompts[: len(prompts) // 2], prompts[len(prompts) // 2 :]
         return [reply for half in halves for reply in self._generate_within_memory(half, manner)]
 
@@ -150,8 +184,7 @@ class LocalLlm(Llm):
         longest, pad = max(map(len, prompts)), tokenizer.pad_token_id
         tokens = [[pad] * (longest - len(prompt)) + prompt for prompt in prompts]
         mask = [[0] * (longest - len(prompt)) + [1] * len(prompt) for prompt in prompts]
-        own_ends = network.generation_config.eos_token_id
-        ends = {tokenizer.eos_token_id, *(own_ends if isinstance(own_ends, list) else [own_ends])}
+        ends = end_tokens(network, tokenizer)
         # Everything is set, or the llm's own generation_config.json would decide.
         sampling: dict[str, Any] = {"do_sample": False}
         sampling |= dict.fromkeys(("temperature", "top_p", "top_k"))
@@ -165,7 +198,7 @@ class LocalLlm(Llm):
                 attention_mask=torch.tensor(mask, device=network.device),
                 max_new_tokens=limit,
                 pad_token_id=pad,
-                eos_token_id=sorted(ends - {None}),
+                eos_token_id=sorted(ends),
                 output_logits=logprobs,
                 return_dict_in_generate=True,
                 **sampling,

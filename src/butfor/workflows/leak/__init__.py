@@ -1,0 +1,1 @@
+"""Looks for signs that a local llm was trained on a set's texts."""
