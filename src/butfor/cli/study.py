@@ -75,7 +75,7 @@ def run(options: Namespace) -> ExitStatus:
         _tell([f"wrote {len(report.export(Path(options.export)))} files to {options.export}"])
     _tell([*lab.summary.warnings, *(f"unfinished: {why}" for why in lab.summary.unfinished)])
     if not lab.limits.dry_run:
-        _tell([f"{lab.summary.calls:,} new replies, and {lab.summary.reused:,} from {lab.folder}"])
+        _tell([f"{lab.summary.calls:,} new replies, {lab.summary.reused:,} from the store"])
     return ExitStatus.UNFINISHED if lab.summary.unfinished else ExitStatus.ANSWERED
 
 

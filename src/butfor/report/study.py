@@ -31,7 +31,8 @@ class Arm:
     label: str
     scores: Mapping[tuple[str, str], float]
     """By family and original item, which is what pairs them with another arm's."""
-    unanswered: float = 0.0
+    unanswered: float | None = None
+    """The share with no answer, where the score is of the answer."""
     paper: float | None = None
     """In per cent."""
 
@@ -51,7 +52,9 @@ class Arm:
         keys = [(each.family, str(each.metadata.get("original", each.id))) for each in questions]
         if len(set(keys)) < len(keys):  # The arm pools the variants of its stories.
             keys = [(results.questions[at].family, results.questions[at].id) for at in places]
-        unanswered = condition.mean_by_item(_is_unanswered)[places].mean() if places else 0.0
+        unanswered = None
+        if places and score in ("correct", "partial"):
+            unanswered = condition.mean_by_item(_is_unanswered)[places].mean()
         return cls(label, dict(zip(keys, values[places].tolist(), strict=True)), unanswered, paper)
 
     @property
@@ -123,10 +126,8 @@ def contrast(
     legend = ["Intervals are 95%, and allow for families."]
     if any(line.paired for line in lines):
         legend[0] += " Change is against the first condition, item by item."
-    if paper and any(line.arm.paper is not None for line in lines):
-        legend.append(f"The last column is not ours, and is not comparable with ours: {paper}")
-    else:
-        table = replace(table, columns=table.columns[:-1], rows=[row[:-1] for row in table.rows])
+    if PAPER in table.columns:
+        legend.append(f"The last column is not ours, and was measured otherwise: {paper}")
     yield replace(table, notes=[*legend, *notes])
     levels = [Mark(line.arm.label, line.arm.estimate, line.series) for line in lines]
     yield IntervalPlot(title, levels, f"{measure}, %")
@@ -190,14 +191,16 @@ def _table(title: str, lines: Sequence[_Line], measure: str) -> Table:
             percent(line.arm.estimate),
             points(line.paired.difference) if line.paired else None,
             p_value(next(adjusted)) if line.paired else None,
-            percent(line.arm.unanswered),
+            None if line.arm.unanswered is None else percent(line.arm.unanswered),
             published(line.arm.paper),
         ]
         for line in lines
     ]
     labels = [*lines[0].names, "Condition"]
-    heads = ["Items", f"{measure}, %", "Change, points", "Holm p", "No answer, %", PAPER]
-    return Table(title, [*labels, *heads], rows, labels=len(labels))
+    heads = [*labels, "Items", f"{measure}, %", "Change, points", "Holm p", "No answer, %", PAPER]
+    used = [at for at in range(len(heads)) if any(row[at] is not None for row in rows)]
+    heads, rows = [heads[at] for at in used], [[row[at] for at in used] for row in rows]
+    return Table(title, heads, rows, labels=len(labels))
 
 
 def published(figure: float | None) -> Cell:

@@ -182,7 +182,10 @@ def test_structure(study):
 def test_an_extraction_that_fails_scores_nothing(study):
     tables = study(f"structure -n 1 --noise none --nodes 3 {FLAGS}", "I cannot.")
     [row] = [r for r in tables["F1 of the extracted edges"] if r["Method"] == "structured"]
-    assert (row["F1, %"], row["No answer, %"]) == (0, 1)
+    assert row["F1, %"] == 0
+    parts = tables["Precision and recall of the extracted edges"]
+    assert column(parts, "No graph, %", Method="structured") == {"clean": 1}
+    assert column(parts, "Precision, %", Method="structured") == {"clean": None}
 
 
 def test_a_file_of_items_and_two_llms(study):

@@ -24,6 +24,7 @@ _MEASURES = {
     "edge_recall": "Recall, %",
     "exact_graph": "Whole graph right, %",
     "variable_recall": "Variables found, %",
+    "no_graph": "No graph, %",
 }
 
 
@@ -63,7 +64,7 @@ def _mark(attempt: Attempt) -> Marks:
     assert attempt.question.item
     truth = Truth(attempt.question.item)
     graph = Extracted.from_steps(attempt.steps, truth) or Extracted.nothing(attempt.steps, truth)
-    return Marks(graph.scores(), graph.to_steps())
+    return Marks(graph.scores() | {"no_graph": int(not graph.edges)}, graph.to_steps())
 
 
 def _parts(results: Results, variants: Sequence[items.Variant]) -> Table:

@@ -7,11 +7,11 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 from butfor.errors import InputError
 from butfor.evaluate.datasets import DataSet, load
 from butfor.evaluate.question import Question
-from butfor.evaluate.shots import shuffled_families
 from butfor.llm.stated import Form
 from butfor.workflows.studies.kit.lab import Lab
 
@@ -48,7 +48,8 @@ def chosen_sets(lab: Lab, names: Sequence[str]) -> dict[str, list[Question]]:
             lab.warn(warning)
         label = _label(data, source)
         label = source if label in sets else label
-        sample = shuffled_families(data.questions, lab.seed)[:size]
+        # The whole order is drawn, so that a larger sample holds a smaller one.
+        sample = Random(lab.seed).sample(data.questions, len(data.questions))[:size]
         sets[label] = [_within(label, question) for question in sample]
     if missing := [name for name in names if _LABELS.get(name, name) not in sets]:
         lab.warn(
