@@ -103,13 +103,14 @@ def test_a_gap_cannot_be_filled_with_a_likely_number(filler):
 def test_two_equal_numbers_need_two_statements():
     story = STORY.replace("10%", "30%")
     assert ask(story, GOOD.replace("\nP(late | not rain) = 0.1", ""))[0].status == "unread"
+    assert ask(story, GOOD.replace("0.1", "0.3").replace("P(rain) = 0.3", ""))[0].status == "unread"
     found = sources(ask(story, GOOD.replace("0.1", "0.3"))[0])
     assert found["P(rain) = 0.3"].startswith("It rains")
     assert found["P(late | not rain) = 0.3"].startswith("On dry days")
 
 
 def test_a_number_that_is_only_repeated_needs_no_line():
-    answer, requests = ask(f"{STORY} Recall that it rains on 30% of days.", GOOD)
+    answer, requests = ask(f"{STORY} Recall that it rains on 30% of days, as always.", GOOD)
     assert (answer.status, len(requests)) == ("exact", 1)
 
 
@@ -129,6 +130,8 @@ def test_a_distractor_must_be_set_aside():
         ("Of 250 pupils, 40 do not.", "P(y) = 210 of 250", 0.84),
         ("We saw 30 that do and 90 that don't.", "P(y) = 30 of 120", 0.25),
         ("40% do, and 60% do not.", "P(y) = 0.4", 0.4),
+        ("Three in\nten do.", "P(y) = 0.3", 0.3),
+        ("Some 30\N{NO-BREAK SPACE}% do.", "P(y) = 0.3", 0.3),
         ("A coin decides it.", "P(y) = 0.5", 0.5),
         ("In Room 12, 20% of those over 65 do.", "P(y) = 0.2", 0.2),
         ("Es sind 12,5 % von allen.", "P(y) = 0.125", 0.125),

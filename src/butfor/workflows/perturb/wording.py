@@ -16,9 +16,10 @@ from butfor.workflows.perturb.base import Skip, lexicon, word_list, words_of
 
 _ABOUT_THE_WHOLE = re.compile(
     r"\b(?:main (?:idea|point|topic|theme)|title|tone|sentiment|topic|genre|author|irrelevant"
-    r"|how many (?:numbers|facts|statements|percentages)|first (?:fact|statement|premise|number))\b",
+    r"|how many (?:numbers|facts|statements|percentages)|first (?:fact|statement|number))\b",
     re.IGNORECASE,
 )
+_OPENS_WITH_A_PRONOUN = re.compile(r"\W*(?:it|its|they|their|these|those)\b", re.IGNORECASE)
 _DENIAL = re.compile(r"(?:un|non-?|in|im|ir|il|dis|anti-?)")
 _OFFERS = ("undetermined", "contradictory", "range")
 _STEM = 4
@@ -30,6 +31,8 @@ def add_distractor(question: Question, rng: Random) -> Question:
     problem = question.problem()
     if not base.is_generated(question) and _ABOUT_THE_WHOLE.search(problem.asked):
         raise Skip("it may ask about the text as a whole")
+    if _OPENS_WITH_A_PRONOUN.match(problem.story):
+        raise Skip("it opens with a pronoun, which could be taken for the distractor")
     stems = _stems(" ".join((problem.text, *question.gold.texts)))
     if not (unrelated := [each for each in lexicon()["distractors"] if not _stems(each) & stems]):
         raise Skip("every distractor shares a word with it")
@@ -101,7 +104,9 @@ def _swapped(text: str, swaps: Mapping[str, str]) -> str:
     # The letter after is looked at only when the word is dropped, as it may begin the next swap.
     after = r"(,? *)(\w?)" if "" in swaps.values() else "()()"
     mended_text = re.sub(rf"(\ban? )?({words}){after}", mended, text, flags=re.IGNORECASE)
-    return re.sub(r" +([.?!])(?=\s|$)", r"\1", mended_text) if "" in swaps.values() else mended_text
+    return (
+        re.sub(r",? *([.?!])(?=\s|$)", r"\1", mended_text) if "" in swaps.values() else mended_text
+    )
 
 
 def _changes_the_claim(old: str, new: str) -> bool:
