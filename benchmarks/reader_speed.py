@@ -1,21 +1,22 @@
 """CPU time of the built-in reader beside a small llm: `python -m benchmarks.reader_speed`.
 
-The llm gets the first call of `butfor ask --llm`, with no repairs. Loading weights is not timed.
+The llm gets the story and a one-line request, as if a server had already taken in the instructions,
+and may write only 100 tokens. Both favour it. Loading weights is not timed.
 """
 
 import argparse
 import statistics
 import sys
 import time
-from dataclasses import replace
 
 import butfor
 from benchmarks.story_sets import SETS
 from butfor.llm.backend import Llm, open_llm
 from butfor.llm.messages import Reply, Request, user
-from butfor.read.with_llm.reader import read_story
+from butfor.read import embedding, tagger
 
 PEER = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+REQUEST = "Write each link as A -> B and each number as P(A | B) = x, and then the query."
 TARGET = 200
 STORIES = 20
 STORIES_FOR_THE_PEER = 2
@@ -25,6 +26,8 @@ STORIES_OF_A_SIZE = 4
 
 def forget_stories() -> None:
     """Empty the reader's bounded caches, which hold text. Unbounded ones hold its weights."""
+    tagger._encoded.clear()
+    embedding._kept.clear()
     for name, module in list(sys.modules.items()):
         for value in vars(module).values() if name.startswith("butfor.read") else ():
             if hasattr(value, "cache_info") and value.cache_info().maxsize:
@@ -49,16 +52,12 @@ def compare(texts: list[str], peer: str) -> None:
     ours = statistics.mean(time_built_in(text)[0] for text in texts)
     llm = open_llm(f"hf:{peer}")
     llm.open()
-    requests = [next(read_story(text))[0] for text in texts]
+    requests = [Request((user(f"{text}\n\n{REQUEST}"),), max_tokens=100) for text in texts]
     calls = [time_call(llm, request) for request in requests]
     theirs = statistics.mean(seconds for seconds, _ in calls)
-    # A server would take in the instructions once, and keep them for every story.
-    bare = replace(requests[0], messages=(requests[0].messages[0], user("")), max_tokens=1)
-    rest = theirs - time_call(llm, bare)[0]
     tokens = ", ".join(f"{r.prompt_tokens:,} in and {r.completion_tokens} out" for _, r in calls)
     print(f"On the first {len(texts)}: built in {ours:.3f} s a story (target: {TARGET} times less)")
     print(f"  {peer}: {theirs:.1f} s, {theirs / ours:.0f} times as long; tokens {tokens}")
-    print(f"  without the time for its instructions: {rest:.1f} s, {rest / ours:.0f} times")
 
 
 def by_length() -> None:
