@@ -1,10 +1,9 @@
-"""How often `study errors` explains a wrong number that has no explanation, and what it costs.
+"""How often `study errors` explains a wrong number that has no explanation.
 
 Each item is given wrong answers drawn at random, with no working and no graph.
 """
 
 import sys
-import time
 from random import Random
 
 import butfor
@@ -13,6 +12,7 @@ from butfor.workflows.studies.diagnosis.causes import Diagnosis
 from butfor.workflows.studies.diagnosis.mistakes import Cause
 from butfor.workflows.studies.kit.lab import Attempt
 
+TIMES = 3
 DRAWS = {
     "anywhere from 0 to 1, three decimals": lambda random, gold: round(random.random(), 3),
     "within 0.1 of the gold, three decimals": lambda random, gold: round(
@@ -27,18 +27,19 @@ def main(count=160):
     # Every ninth row is of another story and another kind of noise.
     items = [each for each in items if each.index % 9 == 0 and 0 < (each.answer.value or 0) < 1]
     random = Random(0)
-    print(f"{len(items)} items\n\n| Wrong answer | Given a cause | CPU ms each |\n|---|---|---|")
+    print(f"{len(items)} items\n\n| Wrong answer | Drawn | Given a cause |\n|---|---|---|")
     for name, draw in DRAWS.items():
-        explained, began = 0, time.process_time()
-        for item in items:
-            said = gold = item.answer.value
-            while abs(said - gold) <= 0.005 or not 0 <= said <= 1:
-                said = draw(random, gold)
-            row = {"answer": str(said), "answer_kind": "number", "gold_kind": "number"}
-            found = Diagnosis(Attempt(Question.from_item(item), row, {}, "")).cause()
-            explained += found.cause is not Cause.UNEXPLAINED
-        each = 1000 * (time.process_time() - began) / len(items)
-        print(f"| {name} | {explained} ({explained / len(items):.0%}) | {each:.0f} |", flush=True)
+        causes = [cause(item, draw, random) for item in items for _ in range(TIMES)]
+        explained = sum(each is not Cause.UNEXPLAINED for each in causes)
+        print(f"| {name} | {len(causes)} | {explained / len(causes):.1%} |", flush=True)
+
+
+def cause(item, draw, random):
+    said = gold = item.answer.value
+    while abs(said - gold) <= 0.005 or not 0 <= said <= 1:
+        said = draw(random, gold)
+    row = {"answer": str(said), "answer_kind": "number", "gold_kind": "number"}
+    return Diagnosis(Attempt(Question.from_item(item), row, {}, "")).cause().cause
 
 
 if __name__ == "__main__":

@@ -26,13 +26,18 @@ def data(*names):
 
 
 def studies(knowledge):
-    older = data("copa/copa.json", "ecare/dev_full.jsonl")
-    fresh = data(*(f"causalprobe/CausalProbe-{letter}.json" for letter in "EHM"))
-    own = ("noise", "ablation", "stacking", "graph-errors", "structure", "beliefs", "errors")
-    return dict.fromkeys(own, SMALL) | {
+    copa, direct = data("copa/copa.json"), [*SMALL, "--method", "direct"]
+    return {
+        "noise": [*SMALL, "--method", "direct,causal-cot"],
+        "ablation": SMALL,
+        "errors": direct,
+        "beliefs": direct,
+        "g2": [*copa, "--knowledge", str(knowledge)],
+        "freshness": [*copa, *data("causalprobe/CausalProbe-H.json")],
+        "structure": [*SMALL, "--noise", "none"],
+        "stacking": direct,
+        "graph-errors": SMALL,
         "hcr": data("hcr_bench/hcr_bench.json"),
-        "g2": [*older, "--knowledge", str(knowledge)],
-        "freshness": [*older, *fresh],
     }
 
 

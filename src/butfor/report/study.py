@@ -13,12 +13,13 @@ import numpy as np
 
 from butfor.audit.intervals import Estimate, proportion_interval
 from butfor.audit.paired import Paired, compare, holm
+from butfor.evaluate.run import NO_LLM
 from butfor.files import write_file
 from butfor.report.page import Block, Folded, Heading, Notice, page
 from butfor.report.plots import IntervalPlot, Mark
 from butfor.report.run import PAGE, RunReport, context
 from butfor.report.run.browser import Extent, browser
-from butfor.report.run.results import NO_LLM, Condition, Results, Row
+from butfor.report.run.results import Condition, Results, Row
 from butfor.report.tables import Cell, Table, p_value, percent, points
 
 PAPER = "Paper's, %"

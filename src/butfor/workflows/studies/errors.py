@@ -68,7 +68,13 @@ def _causes(results: Results) -> Iterator[Block]:
         for cause in Cause:
             count, share = _share(wrong, "cause", cause)
             rows.append(
-                [each.name, cause.value, count, share and percent(share), _PAPER.get(cause)]
+                [
+                    each.name,
+                    cause.value,
+                    count,
+                    percent(share) if share else None,
+                    _PAPER.get(cause),
+                ]
             )
             marks += [Mark(cause.value, share, each.name)] if share else []
     notes = [
@@ -100,7 +106,7 @@ def _right_answers(results: Results) -> Table:
             if not (checked := _checked(each, column)) and column != "wrong_working":
                 continue
             count, share = _share(checked, column, 1)
-            rows.append([each.name, flaw, len(checked), count, share and percent(share)])
+            rows.append([each.name, flaw, len(checked), count, percent(share) if share else None])
     note = (
         "Checked counts the right answers that came with a graph, or with a sum or a probability "
         "that could be read."

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 from itertools import product
 from math import prod
 from typing import TypeAlias
@@ -43,7 +44,8 @@ class Finding:
     detail: str = ""
 
 
-def known_mistakes(truth: Truth) -> list[tuple[Finding, Span]]:
+@lru_cache(maxsize=1024)
+def known_mistakes(truth: Truth) -> Sequence[tuple[Finding, Span]]:
     """The plainest first, since several may give one number."""
     if not (asked := truth.quantity):
         return []
