@@ -45,6 +45,11 @@ VERDICTS = {
         "True",
         "Answer: Yes\nThe answer is based on the second table.",
         "Yes it does",
+        "Answer: Y",
+        "y.",
+        "Answer: Affirmative",
+        "Answer: Y = 1, so yes",
+        "Answer: yes\nWait, let me check. Is the path blocked? No. So it stands.",
         "Answer: Yes. No other cause is present.",
         "Answer - Yes",
         "No confounding is present.\nNo mediator either.\nYes",
@@ -69,6 +74,13 @@ VERDICTS = {
         "Therefore: NO",
         "No it doesn't",
         "Nope.",
+        "Answer: N",
+        "Answer: Probably not",
+        "Absolutely not.",
+        "Answer: Y causes X, so no",
+        'Most people would answer "No" here.',
+        'The answer is "no" rather than "yes".',
+        '{"final_answer": "no", "why": "At first sight the answer is yes."}',
         "_No_",
         "Answer: yes\nno",
         "The answer is yes.\n\nHmm, the effect is negative. So no.",
@@ -79,6 +91,8 @@ VERDICTS = {
     ],
     "undetermined": [
         "Undetermined",
+        "Answer: Inconclusive",
+        "Answer: it can't be known",
         'Answer: "undetermined"',
         "It cannot be determined from the facts.",
         "The answer is undetermined: it could be yes or no.",
@@ -111,6 +125,8 @@ VERDICTS = {
         "There is no way for me to say.",
         "I can't give a yes or no answer.",
         "Answer: No idea",
+        "Answer: Not yes",
+        "The outcome is Y.",
     ],
 }
 
@@ -157,6 +173,10 @@ NUMBERS = {
         r"\boxed{2.5 \times 10^{-1}}",
         '{"answer": 0.25, "confidence": 0.9}',
         "#### 0.25",
+        "Answer:\n- 0.25",
+        "Answer: 1 - P(y | do(x)) = 0.25",
+        r"\boxed{1 - \Phi(0.674) \approx 0.25}",
+        "Answer: 0.25. Actually, it was easy; there are 3 variables.",
         "Answer: 0.25\n\nNote: the answer is rounded to 3 decimal places.",
         "Answer: 0.25. This answer is consistent with 2 checks.",
         "The probability is 0.25.\nConfidence: 90%",
@@ -193,11 +213,18 @@ NUMBERS = {
         "Answer: 0.25 - 0.5 = -0.25",
         "ATE = 0.25 \N{MINUS SIGN} 0.5 = \N{MINUS SIGN}0.25",
         "Answer: -25 percentage points",
+        "Answer: -25 pp",
+        "**Answer:** \N{EN DASH} 0.25",
+        "Answer: \N{EM DASH}0.25",
     ],
     "1234.5": ["1,234.5", "Answer: $1,234.50", r"\boxed{1{,}234.5}", "Answer: 1234.5 kg/m2"],
+    "12345": [r"\boxed{12\,345}", "Answer: 12\N{THIN SPACE}345"],
+    "0.1666666666": [r"\boxed{0.1\overline{6}}"],
+    "0.001": ["Answer: 10^-3"],
+    "0.5": ["Answer: half"],
     "2.5": ["Answer: 2 1/2"],
     "0": ["0", "Answer: 0.", "The probability is zero.", "Answer: 0%"],
-    "1": ["1", "Answer: 1.000", "100%"],
+    "1": ["1", "Answer: 1.000", "100%", "Answer: one"],
     "0.2 to 0.5": [
         "0.2 to 0.5",
         "Answer: 0.2-0.5",
@@ -218,6 +245,7 @@ NUMBERS = {
         "The lowest value is 0.2. The highest is 0.5.",
         "Minimum: 0.2\nMaximum: 0.5",
         "At least 0.2 and at most 0.5",
+        "Answer: at least 0.2 and at most 0.5",
         r"\boxed{0.2 \le p \le 0.5}",
         r"\boxed{[0.2,\ 0.5]}",
         r"between \boxed{0.2} and \boxed{0.5}",
@@ -241,6 +269,9 @@ NUMBERS = {
         "Answer: 1e999",
         "Answer: NaN",
         "Answer: less than 0.5",
+        "Answer: at least 0.5",
+        "Answer: ≤ 0.5",
+        "Answer: sqrt(0.25)",
         "1. Find the parents of the outcome.\n2. Sum over them.",
         "V2 causes X1.",
         "As GPT-4, I will not do this sum for you.",
@@ -289,6 +320,12 @@ CHOICES = {
         "Therefore (B) is more likely than (A).",
         '{"answer": "B"}',
         "choice_2",
+        '{"choice": "B"}',
+        "The answer is not A. It is B.",
+        "The answer is not A but B.",
+        "A is wrong, B is right.",
+        "(A) is tempting, but (B) is correct.",
+        "(B) is correct, but (A) is tempting.",
         "I think it's B",
         "The answer is (A). Hmm, no. (B).",
         "The answer is a bit subtle, but it is B.",
@@ -359,7 +396,10 @@ def test_a_question_may_have_its_own_labels():
 def test_free_text_is_what_follows_the_announcement_or_else_all():
     assert str(find_answer("Hmm.\n**Answer:** lack of iron\nBye", Form.TEXT)) == "lack of iron"
     assert str(find_answer("<think>hmm</think>lack of iron", Form.TEXT)) == "lack of iron"
+    assert str(find_answer("Answer: still water", Form.TEXT)) == "still water"
+    assert str(find_answer('{"answer": "rust", "sure": true}', Form.TEXT)) == "rust"
     assert find_answer(" ", Form.TEXT) is None
+    assert find_answer("I'm sorry, but I can't help with that.", Form.TEXT) is None
 
 
 def test_no_jumble_of_replies_breaks_the_finder():
@@ -372,3 +412,12 @@ def test_no_jumble_of_replies_breaks_the_finder():
         for form in Form:
             found = find_answer(jumble, form, OPTIONS)
             assert found is None or all(index < len(OPTIONS) for index in found.options)
+
+
+def test_a_dotless_i_is_an_i():
+    found = find_answer("(\N{LATIN SMALL LETTER DOTLESS I})", Form.CHOICE, ("up", "down"), "ij")
+    assert found.options == (0,)
+
+
+def test_an_llm_that_is_caught_in_a_loop_is_read_by_its_last_words():
+    assert str(find_answer("yes " * 5000 + "so no", Form.YES_NO)) == "no"

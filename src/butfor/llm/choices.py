@@ -14,6 +14,10 @@ _CONCLUDING = re.compile(
     r"\b(?:so|therefore|thus|hence|overall|conclu\w+|correct|best|most|highest|answer|say)\b",
     re.IGNORECASE,
 )
+_CLAUSE_END = re.compile(
+    r"(?=, not\b|\bbut\b)|\b(?:so|while|whereas|because|since)\b|;|(?<=\b[A-Z])\. (?=(?:It|So) )"
+    r"|,(?= \(?[A-Z]\)? is )"
+)
 
 
 class Choices:
@@ -29,9 +33,9 @@ class Choices:
         self._list = re.compile(rf"[^\w(]*+({one}(?:{_SEPARATOR}{one})*)", re.IGNORECASE)
         self._cited = re.compile(
             rf"(?<![\w)])\((?-i:(?![\d]))({label})\)|\b(?:option|choice) \(?({label})"
-            rf"|(?:\bis|\bbe|\bwith|\bso|\bthus|\btherefore|\bhence|\bsay|\bthink|'s|:),? "
-            rf"(?-i:(?=[A-Z]))({label})"
-            r"(?=[.,;:!)]|$| because| since)",
+            rf"|(?:\b(?:is|be|with|so|but|thus|therefore|hence|say|think)|'s|:),? "
+            rf"(?-i:(?=[A-Z]))({label})(?=[.,;:!)]|$| because| since)"
+            rf"|\b(?-i:(?=[A-Z]))({label}) is (?:the )?(?:right|correct|best)\b",
             re.IGNORECASE,
         )
 
@@ -65,6 +69,9 @@ class Choices:
             indices = (self.leading(sentence, several) or []) if bare else self.endorsed(sentence)
             if "than" in sentence.split():
                 indices = indices[:1]
+            if indices[1:] and not several:  # "(A) is tempting, but (B) is correct."
+                concluding = filter(_CONCLUDING.search, _CLAUSE_END.split(sentence))
+                indices = self.endorsed("; ".join(concluding)) or indices
             firm = (bare and not several) or _CONCLUDING.search(sentence)
             if indices and firm and (several or len(indices) == 1):
                 return indices
@@ -83,7 +90,7 @@ class Choices:
 
     def endorsed(self, sentence: str) -> list[int]:
         """The options named in those clauses that deny nothing."""
-        clauses = re.split(r"(?=, not\b)|\b(?:but|so|while|whereas|because|since)\b|;", sentence)
+        clauses = _CLAUSE_END.split(sentence)
         if len(whole := self.cited(sentence)) == 1 and not self._denies(sentence):
             return whole
         kept = (self.cited(clause) for clause in clauses if not self._denies(clause))

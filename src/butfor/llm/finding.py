@@ -6,20 +6,32 @@ reply goes on to correct it. A reply that commits to nothing gives `None`, never
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
 from butfor.llm.choices import Choices
-from butfor.llm.numerals import find_amounts, plain
+from butfor.llm.numerals import find_amounts, plain, spelled_number
 from butfor.llm.reasoning import part_reasoning
+from butfor.llm.refusals import is_refusal
 from butfor.llm.stated import UNDETERMINED, Form, Kind, StatedAnswer, letter
-from butfor.llm.verdicts import DOUBTED, YES_OR_NO, find_non_answer, find_verdicts, is_firm, phrases
+from butfor.llm.verdicts import (
+    DOUBTED,
+    YES_OR_NO,
+    bare_verdict,
+    find_non_answer,
+    find_verdicts,
+    is_firm,
+    phrases,
+)
 
 _MOST_CHARACTERS = 20_000
 """Of a longer reply, only the end is read."""
 _LONGEST_STATEMENT = 600
+_LONGEST_SENTENCE = 2000
 _MOST_ANNOUNCEMENTS = 30
 
 
@@ -34,8 +46,9 @@ _ANNOUNCEMENT = phrases(
     r"(?: \([^()\n]{0,40}\)| to [^.:\n]{1,120}?| here| therefore| then)?"
     r"(?:[\"']? ?(?::|=|->|→|—| - )|,? (?:is|are|(?:would|should|must|will) be|remains)\b:?)"
     r"|^[#> ]*(?:final )?answer ?$|\bI(?: would| will|'d|'ll)? (?:choose|pick|select|go with)\b"
-    r"|\b(?:change|revise|correct) my answer to\b"
+    r"|\b(?:change|revise|correct) my answer to\b|\bwould answer\b"
 )
+_MARKS = phrases(r"(?:[\s:,\"'>\x02]|- )*")
 _FILLER = phrases(
     r"(?:[\s:,\"'>\x02]|- |(?:therefore|thus|then|clearly|definitely|probably|(?:most )?likely|"
     r"simply|actually|indeed|still|just|also)\b)*"
@@ -46,6 +59,9 @@ _CORRECTION = phrases(
     r"|I mean|scratch that|oops|sorry|let me (?:reconsider|correct|re-?check|redo))\b"
     r"|\A[^\n]{0,20}, but(?= it(?: i|')s )"
 )
+_SELF_ANSWERED = phrases(r"\?\s+(?:yes|no)[.!](?=\s+\w)")
+_ONE_END = phrases(r"\W*(?:[<≤≥]=?|at (?:least|most)|up to|over|under|above|below) ?")
+_ANSWER_FIELDS = ("final_answer", "answer", "verdict", "choice")
 _ALONE = phrases(r"\W*(?:so,? )?\W*[\w.%/]+\W*")
 _UNSURE = phrases(
     r"\W*(?:I(?:'m| am)? )?(?:not (?:sure|certain)|unsure|uncertain|unclear|maybe|no idea|n/a"
@@ -53,8 +69,9 @@ _UNSURE = phrases(
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\bi\.e\.)(?<!\be\.g\.)\s+|\n+")
 _PRESENTS_A_NUMBER = phrases(
-    r"(?:\A\W*|[=≈:~]|\b(?:is|are|be|was|it's|about|approximately|roughly|around|equals?|equal to|"
-    r"gets?|gives?|say|between|from|exactly|out (?:to|at)|(?:chance|probability|value|effect) of|"
+    r"(?:\A\W*|[=≈:~]|\b(?<!there )(?:is|are|be|was|it's|about|approximately|roughly|around|"
+    r"equals?|equal to|gets?|gives?|say|between|from|exactly|out (?:to|at)|"
+    r"(?:chance|probability|value|effect) of|"
     r"so|thus|therefore|hence|in|range|interval|least|make that)\b,?) ?[\[(\"]?\Z"
 )
 _BEFORE_UPPER_END = phrases(r"(?<=[\d%])(?:\.?\n|\. )\W{0,9}(?=(?:the )?(?:high|upper|max))")
@@ -73,12 +90,22 @@ def find_answer(
     said, _, finished = part_reasoning(text)
     if not finished:
         return None
-    said = _BETWEEN_BOXES.sub(r"\1", plain(said[-_MOST_CHARACTERS:]))
+    said = _BETWEEN_BOXES.sub(r"\1", plain(_unwrapped(said)[-_MOST_CHARACTERS:]))
     said = _BOX.sub(lambda box: f"{_BOXED}{box[1]}\n", said)
     labels = labels or [letter(index) for index in range(len(options))]
     finder = _Finder(Form(form), [plain(option) for option in options], labels)
     found = finder.last(_EMPHASIS.sub("", said))
     return found.answer if found else None
+
+
+def _unwrapped(text: str) -> str:
+    """Of a reply that is all JSON, only the field that holds the answer."""
+    with suppress(ValueError, RecursionError, AttributeError):
+        whole = json.loads(text.strip("`").removeprefix("json"))
+        fields = {name.lower().replace(" ", "_"): value for name, value in whole.items()}
+        for value in (fields[name] for name in _ANSWER_FIELDS if name in fields):
+            return f"Answer: {value if isinstance(value, str) else json.dumps(value)}"
+    return text
 
 
 class _Finder:
@@ -88,13 +115,20 @@ class _Finder:
 
     def last(self, text: str) -> _Found | None:
         if self._form is Form.TEXT:
-            lines = (text[start:].split("\n")[0] for start in _announced(text))
-            words = next(lines, text).removesuffix("</answer>").strip(' "')
+            lines = (text[start:].split("\n")[0] for start in _announced(text, _MARKS))
+            words = next(lines, "" if is_refusal(text) else text)
+            words = words.removesuffix("</answer>").strip(' "')
             return _Found(StatedAnswer.text(words)) if words else None
-        for start in _announced(text):
+        for start in _announced(text, _FILLER):
             if found := self._statement(text[start : start + _LONGEST_STATEMENT]):
                 return self._corrected(text[start:]) or found
-        return self._corrected(text) or self._implied(text)
+        return self._bare(text) or self._corrected(text) or self._implied(text)
+
+    def _bare(self, statement: str) -> _Found | None:
+        if self._choices:
+            return None
+        answer = (spelled_number if self._form is Form.NUMBER else bare_verdict)(statement)
+        return _Found(answer) if answer else None
 
     def _corrected(self, text: str) -> _Found | None:
         """The answer that a text changes to: after "wait" and the like, or alone at its end."""
@@ -104,7 +138,8 @@ class _Finder:
             return found
         if not (corrections := list(_CORRECTION.finditer(text))):
             return None
-        rest = text[corrections[-1].end() :].strip()
+        # "Is the path blocked? No." is a step of a check, and not a change of mind.
+        rest = _SELF_ANSWERED.sub("?", text[corrections[-1].end() :].strip())
         # Checking a sum passes through many numbers, and only the last sentence concludes.
         return self._implied(_SENTENCE_END.split(rest)[-1] if self._form is Form.NUMBER else rest)
 
@@ -125,6 +160,8 @@ class _Finder:
             return self._implied(line) or _Found(None)
         if YES_OR_NO.match(sentence.lstrip("<[(")):
             return _Found(None)
+        if bare := self._bare(sentence):
+            return bare
         if self._form is Form.NUMBER:
             return self._stated_amount(sentence, text)
         if self._form is Form.YES_NO and (found := next(find_verdicts(sentence), None)):
@@ -154,17 +191,22 @@ class _Finder:
             ranged = word is UNDETERMINED and first.answer and first.answer.kind is Kind.RANGE
             return _Found(first.answer if ranged else word)
         lead = sentence[: first.start]
-        if len(lead.split()) > 1 and not re.match("[Ll]ow|[Mm]in", lead):
+        one_end = _ONE_END.fullmatch(lead)
+        if len(lead.split()) > 1 and not (one_end or re.match("[Ll]ow|[Mm]in", lead)):
             return self._implied(sentence, surely=True)
         # The ends of a range may be on lines of their own.
         whole = find_amounts(text)[0].answer
-        return _Found(whole if whole and whole.kind is Kind.RANGE else first.answer)
+        if whole and whole.kind is Kind.RANGE:
+            return _Found(whole)
+        return _Found(None if one_end else first.answer)
 
     def _implied(self, text: str, surely: bool = False) -> _Found | None:
         """The answer of a text that announces none."""
         if self._form is Form.NUMBER:
             text = _BEFORE_UPPER_END.sub(", ", _LIST_MARK.sub("", text))
         sentences = [each for each in _SENTENCE_END.split(text.strip()) if not each.endswith("?")]
+        # An llm that is caught in a loop writes one endless sentence.
+        sentences = [each[-_LONGEST_SENTENCE:] for each in sentences]
         if self._choices:
             if word := next(filter(None, map(find_non_answer, sentences[-1:])), None):
                 return _Found(word)
@@ -182,7 +224,7 @@ class _Finder:
             verdicts = [
                 answer
                 for start, answer in find_verdicts(sentence)
-                if not firmly or is_firm(sentence[:start])
+                if not firmly or is_firm(sentence[:start][-_LONGEST_STATEMENT:])
             ]
             if verdicts and not (word and len(verdicts) > 1):
                 return _Found(verdicts[-1])
@@ -211,7 +253,7 @@ class _Finder:
         return _Found(last) if amounts else None
 
 
-def _announced(text: str) -> list[int]:
+def _announced(text: str, filling: re.Pattern[str]) -> list[int]:
     """Where each announced answer begins: the last first, and mere suppositions after the rest."""
     ranked = []
     for match in _ANNOUNCEMENT.finditer(text):
@@ -219,7 +261,7 @@ def _announced(text: str) -> list[int]:
         if DOUBTED.search(before):
             continue
         supposed = _SUPPOSED.search(before)
-        filler = _FILLER.match(text, match.end())
+        filler = filling.match(text, match.end())
         ranked.append((not supposed, filler.end() if filler else match.end()))
     return [start for _, start in sorted(ranked, reverse=True)[:_MOST_ANNOUNCEMENTS]]
 

@@ -16,6 +16,9 @@ _MARKS = {
     "\N{LEFT DOUBLE QUOTATION MARK}\N{RIGHT DOUBLE QUOTATION MARK}": '"',
     "\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}": "'",
     "\N{MULTIPLICATION SIGN}\N{MIDDLE DOT}\N{DOT OPERATOR}": "·",
+    # These match i when case is ignored, but do not fold to it.
+    "\N{LATIN CAPITAL LETTER I WITH DOT ABOVE}": "I",
+    "\N{LATIN SMALL LETTER DOTLESS I}": "i",
     "\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}`$\r": "",
 }
 _PLAIN_MARKS = str.maketrans({mark: plain for marks, plain in _MARKS.items() for mark in marks})
@@ -25,6 +28,8 @@ _MARKUP = [
     (re.compile(pattern), plain)
     for pattern, plain in (
         (r"\{([,.])\}", r"\1"),
+        (r"(?<=[\d.])\\(?:overline|bar)\{(\d{1,9})\}", r"\1" * 9),
+        (r"(?<=\d)\\,(?=\d{3}(?!\d))", ""),
         (r"\^\{([-+]?\d+)\}", r"^\1"),
         (r"\\(?:text\w*|math\w+|mbox|operatorname)\s*\{([^{}]*)\}", r"\1"),
         (r"\\[dt]?frac\s*\{([^{}]*)\}\s*\{([^{}]*)\}", r"\1/\2"),
@@ -34,7 +39,8 @@ _MARKUP = [
         (r"\\%", "%"),
         (r"</?(?:b|i|em|strong|p)>", ""),
         (r" ?(?:[·x*]|\\times|\\cdot) ?10 ?\^\(?([-+]?\d+)\)?", r"e\1"),
-        (r"([{=≈] ?)- (?=[\d.])", r"\1-"),
+        (r"(?<![\w.])10\^\(?(-\d+)\)?", r"1e\1"),
+        (r"([{=≈] ?|:\** \**)(?:- |—)(?=\.?\d)", r"\1-"),
     )
 ]
 
@@ -46,15 +52,16 @@ _NUMERAL = re.compile(
     rf"(?P<comma>(?<!\[)(?:0,\d++|\d{{1,3}},\d{{1,2}}(?= ?%))(?![.,]\d))"
     rf"|(?P<top>{_DECIMAL})(?:(?: ?/ ?| in (?:every )?| out of )(?P<bottom>{_DECIMAL}))?"
     rf"|(?P<count>an?|{'|'.join(_WORDS)})[ -](?P<part>{'|'.join(_PARTS)})s?\b|(?P<zero>zero\b)"
-    r")(?P<percent> ?(?:%|per ?cent(?:age points?)?\b))?(?: ?(?:±|\+/-) ?[\d.]*\d ?%?)?",
+    r")(?P<percent> ?(?:%|pp\b|per ?cent(?:age points?)?\b))?(?: ?(?:±|\+/-) ?[\d.]*\d ?%?)?",
     re.IGNORECASE,
 )
 _NOT_AMOUNTS = re.compile(
-    r"\b(?:Pr?|E|do)[(\[](?:[^()\[\]\n]|\([^()\n]*\))*[)\]]"  # P(Y=1 | X=0)
+    r"\\?\b(?:Pr?|E|do|Φ|Phi|sqrt|exp|log|ln)[(\[](?:[^()\[\]\n]|\([^()\n]*\))*[)\]]"  # P(Y=1)
     r"|(?i:\b\d (?:decimal|significant|d\.?p\b)|\bconfidence\W{1,3}[\d.]*\d"
     r"|\b(?:less|more|greater|lower|higher) than [\d.]*\d)"
 )
-_ARITHMETIC = re.compile(r"[-+*·x/^()\[\]=≈ ]+")
+_ARITHMETIC = re.compile(r"(?:[-+*·/] ?p{4,}+|[-+*·x/^()\[\]=≈ ])++")
+"""The run of p is a term that `find_amounts` has masked, as in 1 - P(y) = 0.3."""
 _EQUALS = re.compile("[=≈]")
 _UNIT = r"(?: [a-z/]+){0,3}?"
 _HEDGED = r"(?:(?:about|approximately|roughly) )?"
@@ -79,6 +86,7 @@ def plain(text: str) -> str:
     text = re.sub(r"[ \t]+", " ", text)
     if not text.isascii():
         text = re.sub("[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda up: "^" + up[0].translate(_SUPERSCRIPTS), text)
+        text = re.sub("(?<=\\d)[\N{THIN SPACE}\N{NARROW NO-BREAK SPACE}](?=\\d{3}\\b)", "", text)
         text = unicodedata.normalize("NFKC", text)
         text = re.sub("(^|[:*s] ?)\N{MINUS SIGN} ", r"\1-", text)
     text = text.translate(_PLAIN_MARKS)
@@ -97,6 +105,14 @@ def find_amounts(text: str) -> list[Amount]:
         joined = amounts and _join(amounts[-1], number, text, text[number.end : following])
         amounts[len(amounts) - bool(joined) :] = [joined or number]
     return amounts
+
+
+def spelled_number(statement: str) -> StatedAnswer | None:
+    """A number in a word, if nothing else is said: in a sentence, "one" is seldom the answer."""
+    word = statement.strip(' ."').lower()
+    if word in _WORDS:
+        return StatedAnswer.number(_WORDS.index(word))
+    return StatedAnswer.number(0.5) if word == "half" else None
 
 
 def _number(match: re.Match[str]) -> Amount:

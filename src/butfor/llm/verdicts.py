@@ -16,7 +16,9 @@ _OPEN = phrases(
     r"\b(?:undetermined|indeterminate|un(?:der)?determin\w+|(?:un|non-?)identifi(?:able|ed)"
     r"|(?:can ?not|can't|not|impossible to|unable to) (?:be )?(?:uniquely )?"
     r"(?:determin|identifi)\w+"
-    r"|(?:not enough|insufficient) (?:information|data))\b|\A\W*unknown\W*\Z"
+    r"|(?:can ?not|can't) be (?:known|decided|computed|calculated)|impossible to (?:say|tell|know)"
+    r"|(?:not enough|insufficient) (?:information|data))\b"
+    r"|\A\W*(?:unknown|inconclusive|(?:can ?not|can't) tell)\W*\Z"
 )
 _CLASH = phrases(
     r"\b(?:contradictory|contradiction|inconsistent|contradict (?:each other|one another)"
@@ -27,12 +29,22 @@ DOUBTED = phrases(
     r"(?:not sure|(?:n't|not) (?:think|say|claim|know))(?: if| that| whether| the)* \Z"
 )
 YES_OR_NO = phrases(r"\b(?:yes|no)\W{0,2}(?: or | and |/| nor | maybe )\W{0,2}(?:yes|no)\b")
+_REJECTED = phrases(r"(?:\bnot|n't|than)(?: an?| say)? \W?\Z")
+_BARE = phrases(
+    r"\W*(?:(?P<yes>y|affirmative)|n|(?:(?:definitely|absolutely|certainly|probably) )?not)\W*"
+)
 _VERDICT = phrases(
     r"\b(?:yes\b|no\b(?=[\"')\]}]* ?(?:[.,;:!(—<]|- |\W?$)"
-    r"| (?:because|since|as|it|the|there|they)\b))"
+    r"|\"| (?:because|since|as|it|the|there|they)\b))"
     r"|(?:\A\W*|(?:statement|claim|hypothesis) is )(?:true|false|yep|yeah|nope)\b"
     r"(?=[\"'}]* ?(?:[.,;:!(]|$))"
 )
+
+
+def bare_verdict(statement: str) -> StatedAnswer | None:
+    """Words that are a yes or no only when nothing else is said, as Y may be a variable."""
+    match = _BARE.fullmatch(statement)
+    return StatedAnswer.verdict(bool(match["yes"])) if match else None
 
 
 def find_verdicts(sentence: str) -> Iterator[tuple[int, StatedAnswer]]:
@@ -40,9 +52,7 @@ def find_verdicts(sentence: str) -> Iterator[tuple[int, StatedAnswer]]:
     for match in _VERDICT.finditer(sentence):
         if DOUBTED.search(sentence[: match.start()][-60:].removesuffix("answer is ")):
             continue
-        if not re.search(
-            r"(?:\bnot|n't|than)(?: an?| say)? \W?\Z", sentence[: match.start()][-20:]
-        ):
+        if not _REJECTED.search(sentence[: match.start()][-20:]):
             yes = match[0].lower().endswith(("yes", "true", "yep", "yeah"))
             yield match.start(), StatedAnswer.verdict(yes)
 
