@@ -115,6 +115,13 @@ def test_lines_paragraphs_and_headings(base):
     assert lines == ["no stop here", "nor here"]
 
 
+def test_a_table_gives_its_column_of_text(tmp_path):
+    (path := tmp_path / "a.csv").write_text('Facts;\nid;Answer\n1;"Iron rusts;\nslowly."\n2;\n')
+    assert cut(path) == ["Iron rusts; slowly."]
+    path.write_text("iron,rusts\nmilk,sours\n")
+    assert cut(path) == ["iron,rusts", "milk,sours"]
+
+
 def test_a_folder_of_several_formats(tmp_path, capsys):
     (folder := tmp_path / "notes" / "inner").mkdir(parents=True)
     (folder / "a.JSON").write_text(json.dumps([{"Question": "Why?", "Answer": "One."}]))

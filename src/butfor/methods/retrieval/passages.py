@@ -11,6 +11,7 @@ from pathlib import Path
 
 from butfor.errors import InputError, LimitError
 from butfor.files import read_text
+from butfor.model.formats import table
 
 MOST_BYTES = 200_000_000
 MOST_WORDS = 80
@@ -24,6 +25,7 @@ _WORD = re.compile(r"\S{1,40}")
 _LIST_ITEM = re.compile(r"[-*•] |\d+[.)] ")
 _HEADING = re.compile(r"#{1,6} +")
 _WRAPPED_AT = 50
+_HEAD = 200_000
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,7 @@ def read_passages(files: Files) -> list[Passage]:
         text = read_text(path, MOST_BYTES)
         if (left := left - len(text)) < 0:
             raise _too_large()
-        units = _records(text, path) if _suffix(path).startswith(".json") else _paragraphs(text)
-        for piece in (piece for unit in units for piece in _pieces(unit)):
+        for piece in (piece for unit in _units(text, path) for piece in _pieces(unit)):
             passages.setdefault(piece, Passage(piece, source))
     return list(passages.values())
 
@@ -85,6 +86,26 @@ def _visible(folder: Path) -> Iterator[Path]:
 
 def _suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _units(text: str, path: Path) -> Iterator[str]:
+    if _suffix(path).startswith(".json"):
+        return _records(text, path)
+    return _cells(text, path) if _suffix(path) in (".csv", ".tsv") else _paragraphs(text)
+
+
+def _cells(text: str, path: Path) -> Iterator[str]:
+    """The column of text, if a header names one. Otherwise each line counts whole."""
+    if not text.strip():
+        return
+    delimiter, start, header = table.find_header(text[:_HEAD], _TEXT_FIELDS, str(path))
+    names = [table.fold(cell) for cell in header]
+    if not (places := [names.index(name) for name in _TEXT_FIELDS if name in names]):
+        yield from _paragraphs(text)
+        return
+    for line, cells in table.records(text, delimiter, str(path)):
+        if line > start and cells != header:
+            yield from cells[places[0] : places[0] + 1]
 
 
 def _paragraphs(text: str) -> Iterator[str]:
