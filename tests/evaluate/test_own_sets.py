@@ -176,3 +176,11 @@ def test_columns_that_only_look_like_ours_are_metadata(loaded):
     (question,) = loaded("id,text,answer,a,b,form\n7.0,Did it?,yes,1,n/a,short\n").questions
     assert (question.id, question.options) == ("7", ())
     assert question.metadata == {"a": 1, "b": None, "form": "short"}
+
+
+def test_an_open_answer_is_offered_by_every_question_of_its_form(loaded):
+    rows = "Is it?,yes\nIs that?,undetermined\nHow many?,3\n"
+    sure, open_ended, amount = (q.problem() for q in loaded(f"text,answer\n{rows}").questions)
+    assert sure.instruction == open_ended.instruction
+    assert sure.allows_doubt
+    assert not amount.allows_doubt

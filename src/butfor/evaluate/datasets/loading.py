@@ -60,6 +60,8 @@ def load_file(path: Path) -> DataSet:
     found = list(questions.values())
     for question, problem in _doubts(found, places, layout):
         faults.append(Fault(f"{path.name}, {places[question.id]},", problem, kept=True))
+    if layout.kind == "own":
+        found = own.with_offers(found)
     if layout.retold:
         families = story_families([question.context for question in found])
         found = [replace(each, family=name) for each, name in zip(found, families, strict=True)]

@@ -15,7 +15,7 @@ from butfor.errors import ButforError, InputError, LimitError
 from butfor.evaluate.datasets.dataset import DataSet
 from butfor.evaluate.datasets.loading import load_folder
 from butfor.evaluate.datasets.records import read_source
-from butfor.files import write_file
+from butfor.files import cache_folder, write_file
 
 MAX_DOWNLOAD = 300_000_000
 
@@ -74,8 +74,7 @@ def find_name(text: str) -> str | None:
 
 
 def load_named(name: str) -> DataSet:
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "butfor"
-    folder = Path(os.environ.get("BUTFOR_CACHE") or home) / "data" / name
+    folder = cache_folder() / "data" / name
     if not folder.is_dir():
         try:
             _fetch(name, folder)

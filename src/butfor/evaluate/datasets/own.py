@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +16,7 @@ from butfor.evaluate.datasets.options import Options, given_options, listed_opti
 from butfor.evaluate.datasets.records import Record, Source, fold
 from butfor.evaluate.question import Question
 from butfor.llm.stated import CONTRADICTORY, UNDETERMINED, Form, Kind, StatedAnswer
+from butfor.methods.base import INSTRUCTIONS
 from butfor.model.suggestions import quote
 
 TEXTS = ("question", "text", "prompt", "input")
@@ -25,6 +27,11 @@ _USED = ("id", "family", "format", "options", "choices", "instruction")
 _ANNOTATIONS = ("derivation", "explanation", "hcr")
 _NO_ANSWER = (*cells.MISSING, "?", "-")
 _SPECIAL = {"undetermined": UNDETERMINED, "contradictory": CONTRADICTORY}
+_OFFERS = {
+    Kind.RANGE: "If the facts only narrow it to a range, give the lowest and highest values.",
+    Kind.UNDETERMINED: 'If the facts do not settle it, answer "undetermined".',
+    Kind.CONTRADICTORY: 'If the facts conflict, answer "contradictory".',
+}
 _RANGE = re.compile(r"\[(.{1,30}), ?(.{1,30})\]|(.{1,30}?)(?: to | ?[-\N{EN DASH}] ?)(.{1,30})")
 _ASKS_AMOUNT = re.compile(r"\b(?:what|how|compute|calculate|estimate|find|give)\b", re.IGNORECASE)
 
@@ -212,6 +219,19 @@ def _asks_amount(text: str) -> bool:
 def _column(name: str) -> str:
     """Those that the report looks for are spelled its way."""
     return fold(name) if fold(name) in ("edit", "noise", "task", "nodes") else name.strip()
+
+
+def with_offers(questions: list[Question]) -> list[Question]:
+    """An open answer that one question needs is offered by all of its form, so as to hide which."""
+    needed = {(each.form, each.gold.kind) for each in questions}
+
+    def offering(question: Question) -> Question:
+        offers = [offer for kind, offer in _OFFERS.items() if (question.form, kind) in needed]
+        if question.instruction is not None or not offers:
+            return question
+        return replace(question, instruction=" ".join((INSTRUCTIONS[question.form], *offers)))
+
+    return list(map(offering, questions))
 
 
 def stray_texts(questions: list[Question]) -> list[Question]:
