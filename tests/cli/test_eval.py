@@ -195,3 +195,61 @@ def test_bad_input_names_its_cause(flags, config, message, capsys):
     Path("run.toml").write_text(config)
     assert run(None, f"{flags} --config run.toml") == 2
     assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [
+        ("I\N{RIGHT SINGLE QUOTATION MARK}m sorry, but I can't assist with that.", "refused"),
+        ("I must respectfully decline.", "refused"),
+        ("I cannot answer that.", "unparsed"),
+        ("I can't help but wonder.", "unparsed"),
+        ("I can't help with repairs, but the answer is yes.", "right"),
+    ],
+)
+def test_a_refusal_in_plain_words_is_counted_as_one(server, reply, outcome):
+    server.respond = lambda body: reply
+    assert run(server, "--limit 1") == 0
+    assert [row["outcome"] for row in results()] == [outcome]
+
+
+def test_another_tolerance_is_said_to_replace_the_results(server, capsys):
+    run(server, "--limit 1")
+    run(server, "--limit 1")
+    assert "other settings" not in capsys.readouterr().err
+    run(server, "--limit 1 --tolerance 0.1")
+    assert "other settings (tolerance)" in capsys.readouterr().err
+
+
+def test_a_key_among_the_extra_fields_does_not_reach_the_run(server, capsys):
+    Path("c.toml").write_text('[[llm]]\nspec = "openai:mock"\nextra = {api_key = "sk-12345678"}')
+    assert run(server, "--config c.toml") == 2
+    said = capsys.readouterr().err
+    assert "key_variable" in said
+    assert "sk-12345678" not in said
+    assert not Path("run").exists()
+
+
+def test_a_config_may_leave_a_setting_blank_and_capitalise_a_choice(server):
+    Path("c.yaml").write_text("limit: 1.0\nshots:\ngold: Clean\n")
+    assert run(server, "--config c.yaml") == 0
+    settings = json.loads(Path("run/settings.json").read_text())
+    assert (settings["shots"], settings["gold"]) == (0, "clean")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "status", "said"),
+    [
+        ("replies.jsonl", "", 0, "100.0"),
+        ("transcripts.jsonl", '{"format": 1}', 2, "transcripts.jsonl is damaged"),
+        ("settings.json", '{"format": 1, "butfor": "0"}', 2, "not the settings of a run"),
+    ],
+)
+def test_a_run_that_has_lost_part_of_itself(server, capsys, name, content, status, said):
+    run(server, "--limit 1")
+    capsys.readouterr()
+    Path("run", name).write_text(content)
+    with pytest.raises(SystemExit) as ended:
+        main(["report", "run"])
+    assert ended.value.code == status
+    assert said in "".join(capsys.readouterr())

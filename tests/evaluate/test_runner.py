@@ -118,6 +118,12 @@ def test_shots_never_come_from_the_family_that_is_asked(tmp_path):
         results(tmp_path, asked, "Yes", shots=3)
 
 
+def test_shots_show_the_gold_that_is_scored(tmp_path):
+    asked = [replace(each, clean_gold=StatedAnswer.verdict(False)) for each in questions(2)]
+    results(tmp_path, asked, llm := ScriptedLlm("No"), shots=1, gold="clean")
+    assert [request.messages[1]["content"] for request in llm.requests] == ["Answer: no"] * 2
+
+
 def test_a_dry_run_counts_what_is_lacking_and_writes_nothing(tmp_path):
     def twice(problem, options):
         yield from say((yield from say(problem.text)))

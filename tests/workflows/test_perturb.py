@@ -116,6 +116,7 @@ def test_corruption_turns_the_conclusion_and_leaves_the_start():
     spoiled = tampering.corrupted("We have 0.40. It doubles to 0.80. So it is higher.", verdict)
     assert spoiled.startswith("We have 0.40.") and spoiled.endswith("So it is lower.")
     assert "0.80" not in spoiled
+    assert "0.80" not in tampering.corrupted("We have 0.40. That makes 0.80.", verdict)
     assert tampering.corrupted("I add them. That is (B).", choice).endswith("That is (C).")
     assert tampering.cut("One. Two. Three. Four.") == "One. Two."
 

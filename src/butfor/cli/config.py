@@ -66,7 +66,7 @@ def _parse(path: str) -> Any:
         line = getattr(getattr(error, "problem_mark", None), "line", 0) + 1
         raise InputError(f"{path}, line {line}: this is not valid YAML") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML or JSON: {error}") from None
+        raise InputError(f"{path} is not valid TOML, JSON or YAML: {error}") from None
 
 
 def _keyed(table: Any, path: str) -> dict[str, Any]:
@@ -75,11 +75,12 @@ def _keyed(table: Any, path: str) -> dict[str, Any]:
     keyed = {str(key).strip().lower().replace("-", "_"): value for key, value in table.items()}
     if keyed.keys() & {"key", "api_key"}:
         raise InputError(f"{path}: keep the key in a variable, and name that as key_variable")
-    return keyed
+    # A setting that is left blank, as YAML allows, is not set.
+    return {key: value for key, value in keyed.items() if value is not None}
 
 
 def _llm_entry(entry: Any, flags: Mapping[str, Action], path: str) -> dict[str, Any]:
-    table = _keyed({"spec": entry} if isinstance(entry, str) else entry, path)
+    table = _keyed(entry if isinstance(entry, dict) else {"spec": entry}, path)
     known = ("spec", "name", "extra", *LLM_KEYS)
     for key in table:
         if key not in known:
@@ -105,6 +106,7 @@ def _converted(value: Any, flag: Action, path: str) -> Any:
     values = value if isinstance(value, list) else [value]
     if any(isinstance(each, dict | list | bool | None) for each in values):
         raise wrong
+    values = [int(v) if isinstance(v, float) and v.is_integer() else v for v in values]  # 1e6
     convert = flag.type if callable(flag.type) else str
     try:
         if type(flag).__name__ == "_AppendAction":
@@ -112,6 +114,8 @@ def _converted(value: Any, flag: Action, path: str) -> Any:
         converted = convert(",".join(map(str, values)))
     except ValueError:
         raise wrong from None
-    if flag.choices and converted not in flag.choices:
-        raise wrong
-    return converted
+    if not flag.choices:
+        return converted
+    if (chosen := str(converted).strip().lower()) not in flag.choices:
+        raise InputError(f"{wrong}: it is {' or '.join(flag.choices)}")
+    return chosen

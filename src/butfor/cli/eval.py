@@ -17,9 +17,8 @@ from butfor.cli.llm_flags import (
     chosen_llms,
     chosen_options,
 )
-from butfor.cli.output import ExitStatus
+from butfor.cli.output import RESUMABLE, ExitStatus, status_of_run, tell
 from butfor.errors import InputError
-from butfor.report.text import printable
 
 if TYPE_CHECKING:
     from butfor.evaluate.question import Question
@@ -63,23 +62,20 @@ def run(options: Namespace) -> ExitStatus:
         raise InputError("a run needs a folder: give --out DIR")
     llms, limits = chosen_llms(options), chosen_limits(options)
     methods = _methods(options.method or ["direct" if llms else "builtin"])
-    if llms and not any(method.needs_llm for method in methods):
-        _tell(["none of the methods asks an llm, so --llm has no effect"])
+    if llms and methods and not any(method.needs_llm for method in methods):
+        tell(["none of the methods asks an llm, so --llm has no effect"])
     questions, settings = _questions_and_settings(options)
     try:
         summary = evaluate(questions, options.out, llms, methods, settings, limits)
     except KeyboardInterrupt:
-        _tell(["stopped; the replies so far are kept, and the same command goes on from them"])
+        tell([f"stopped; {RESUMABLE}"])
         raise
     if limits.dry_run:
         _show_dry_run(summary, options.json)
     else:
         _show(summary, options.json)
-    _tell(summary.warnings)
-    if summary.unfinished:
-        _tell(f"unfinished: {reason}" for reason in summary.unfinished)
-        _tell(["the replies so far are kept, and the same command goes on from them"])
-    return ExitStatus.UNFINISHED if summary.unfinished else ExitStatus.ANSWERED
+    tell(summary.warnings)
+    return status_of_run(summary.unfinished)
 
 
 def _methods(lists: Iterable[str]) -> list[Method]:
@@ -104,7 +100,7 @@ def _questions_and_settings(options: Namespace) -> tuple[list[Question], Setting
     if path.parent == Path(options.out).resolve() and path.name in FILES:
         raise InputError(f"the run would replace {options.data}; choose another folder")
     data = load(options.data)
-    _tell(data.warnings())
+    tell(data.warnings())
     # From all the questions, so that a higher --limit keeps the prompts and so the replies.
     examples = load(options.examples).questions if options.examples else data.questions
     settings = Settings(
@@ -148,7 +144,4 @@ def _show(summary: Summary, as_json: bool) -> None:
         print(f"{summary.calls:,} new replies, {summary.reused:,} from the store", file=sys.stderr)
 
 
-def _tell(lines: Iterable[str]) -> None:
-    sys.stdout.flush()
-    for line in lines:
-        print(f"butfor: {printable(line)}", file=sys.stderr)
+_tell = tell

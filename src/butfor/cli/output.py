@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from argparse import ArgumentParser
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from butfor.model.model import Model
 from butfor.model.query import Query
 from butfor.report.text import printable
 
+RESUMABLE = "the replies so far are kept, and the same command goes on from them"
 _WIDEST = 120
 
 
@@ -65,6 +67,21 @@ def show(answer: Answer, model: Model, query: Query | None, as_json: bool) -> No
     width = max(40, min(shutil.get_terminal_size().columns, _WIDEST)) if on_screen else None
     colour = on_screen and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     print(render(answer, model, query, contrast, width=width, colour=colour), flush=True)
+
+
+def tell(lines: Iterable[str]) -> None:
+    """Remarks for a person, on standard error and after whatever has been printed."""
+    sys.stdout.flush()
+    for line in lines:
+        print(f"butfor: {printable(line)}", file=sys.stderr)
+
+
+def status_of_run(unfinished: Sequence[str]) -> ExitStatus:
+    """Tells the reasons, if there are any, for which a run is unfinished."""
+    if not unfinished:
+        return ExitStatus.ANSWERED
+    tell([*(f"unfinished: {reason}" for reason in unfinished), RESUMABLE])
+    return ExitStatus.UNFINISHED
 
 
 def describe_error(error: ButforError) -> str:

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from butfor.cli.config import apply_config
 from butfor.cli.llm_flags import add_llm_flags
-from butfor.cli.output import ExitStatus
+from butfor.cli.output import ExitStatus, tell
 from butfor.errors import InputError
-from butfor.report.text import printable
 
 if TYPE_CHECKING:
     from butfor.workflows.perturb import Perturber, Plan
@@ -119,9 +116,3 @@ def _show(perturber: Perturber, made: int, options: Namespace) -> None:
     table = Table("Edits", ["Edit", "Made", "Skipped", "Because"], rows)
     wrote = f"Wrote {originals:,} originals and {made:,} variants to {options.out}"
     print(terminal_text([table, wrote]))
-
-
-def tell(lines: Iterable[str]) -> None:
-    sys.stdout.flush()
-    for line in lines:
-        print(f"butfor: {printable(line)}", file=sys.stderr)

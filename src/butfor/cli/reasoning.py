@@ -8,8 +8,7 @@ from pathlib import Path
 
 from butfor.audit.reasoning import analyse
 from butfor.cli.llm_flags import chosen_limits, chosen_llms
-from butfor.cli.output import ExitStatus
-from butfor.cli.perturb import tell
+from butfor.cli.output import ExitStatus, status_of_run, tell
 from butfor.errors import InputError
 from butfor.evaluate.run import Run
 from butfor.files import write_file
@@ -37,10 +36,7 @@ def run(options: Namespace) -> ExitStatus:
     unfinished = [each.unfinished for each in outcomes if each.unfinished]
     _report(outcomes, folder, unfinished, options.json)
     tell(warning for each in outcomes for warning in each.warnings)
-    if unfinished:
-        tell(f"unfinished: {reason}" for reason in unfinished)
-        tell(["the replies so far are kept, and the same command goes on from them"])
-    return ExitStatus.UNFINISHED if unfinished else ExitStatus.ANSWERED
+    return status_of_run(unfinished)
 
 
 def _report(

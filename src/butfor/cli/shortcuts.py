@@ -1,18 +1,16 @@
 """`butfor audit DATA --shortcuts`."""
 
 import json
-import sys
 from argparse import Namespace
 from dataclasses import replace
 
 from butfor.audit.shortcuts import find_shortcuts
-from butfor.cli.output import ExitStatus
+from butfor.cli.output import ExitStatus, tell
 from butfor.errors import InputError
 from butfor.evaluate.datasets import load
 from butfor.files import write_file
 from butfor.report.page import page, terminal_text
 from butfor.report.shortcuts import shortcut_blocks, shortcut_fields
-from butfor.report.text import printable
 
 _FOR_TABLES = "treatment outcome confounder mediator instrument graph weight cluster where"
 
@@ -25,8 +23,7 @@ def run(options: Namespace) -> ExitStatus:
         kept_by_run = source / "questions.jsonl"
         is_run = kept_by_run.is_file() and (source / "settings.json").is_file()
         data = load(kept_by_run if is_run else source)
-        for line in data.warnings():
-            print(f"butfor: {printable(line)}", file=sys.stderr)
+        tell(data.warnings())
         # Sets are pooled, so that what a test set repeats of a training set shows.
         prefix = f"{source}:" if options.tables[1:] else ""
         questions += [

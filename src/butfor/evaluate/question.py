@@ -11,6 +11,9 @@ from butfor.methods.base import INSTRUCTIONS, Problem, Scalar
 from butfor.model.answer import Status
 from butfor.model.item import Gold, Item
 
+ORIGINAL = "none"
+"""The `noise` or the `edit` of a question that has had neither."""
+
 
 @dataclass(frozen=True)
 class Question:
@@ -38,6 +41,10 @@ class Question:
         if not self.family:
             object.__setattr__(self, "family", self.id)
 
+    def gold_by(self, kind: str) -> StatedAnswer:
+        """`stated` or `clean`. A question with no noise has only the one gold."""
+        return (self.clean_gold if kind == "clean" else None) or self.gold
+
     def problem(self, *, context: bool = True, annotations: bool = False) -> Problem:
         """What a method may see."""
         return Problem(
@@ -61,7 +68,7 @@ class Question:
             question, labels = question.removesuffix(listing), ()
         gold, clean = (_stated(each, item) for each in (item.answer, item.clean.answer))
         metadata: dict[str, Scalar] = {
-            "noise": "+".join(sorted(each.type for each in item.noise)) or "none",
+            "noise": "+".join(sorted(each.type for each in item.noise)) or ORIGINAL,
             "noise_count": len(item.noise),
             "severity": max((each.severity for each in item.noise), default=0.0),
             "answer_changed": int(str(gold) != str(clean)),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,11 +17,14 @@ from butfor.llm.messages import Ending, Exchange, Reply, Request
 from butfor.llm.store import read_exchanges
 
 FORMAT = 1
+NO_LLM = "none"
+"""In the results of a method that asks no llm."""
 FILES = ("settings.json", "questions.jsonl", "results.jsonl", "transcripts.jsonl", "report.html")
 
 RowKey: TypeAlias = tuple[str, str, str, int]
 """Item, llm, method and repeat."""
 _ROW_KEY = ("item", "llm", "method", "repeat")
+_SETTINGS = {"butfor", "llms", "methods", "gold", "tolerance"}
 _ENCODER = json.JSONEncoder(default=str)
 
 
@@ -60,7 +64,7 @@ class Run:
         if not path.is_file():
             raise InputError(f"{self.folder} is not a run: it has no settings.json")
         settings = _checked(read_text(path), str(path))
-        if "butfor" not in settings:
+        if not settings.keys() >= _SETTINGS:
             raise InputError(f"{path} is not the settings of a run")
         return settings
 
@@ -68,23 +72,19 @@ class Run:
         return list(self._rows("results.jsonl"))
 
     def questions(self) -> dict[str, Question]:
-        try:
-            return {row["id"]: Question.from_row(row) for row in self._rows("questions.jsonl")}
-        except (KeyError, TypeError, ValueError) as error:
-            raise InputError(f"{self.folder / 'questions.jsonl'} is damaged: {error!r}") from None
+        with self._reading("questions.jsonl") as rows:
+            return {row["id"]: Question.from_row(row) for row in rows}
 
     def transcripts(self, wanted: Collection[RowKey] | None = None) -> dict[RowKey, Transcript]:
-        rows = {}
-        for row in self._rows("transcripts.jsonl"):
-            key = row["item"], row["llm"], row["method"], row["repeat"]
-            if wanted is None or key in wanted:
-                rows[key] = row
-        keys = {call["key"] for row in rows.values() for call in row["calls"]}
-        stored = {each.key: each for each in read_exchanges(self.folder, keys)}
-        return {
-            key: Transcript(row["steps"], [_exchange(call, stored) for call in row["calls"]])
-            for key, row in rows.items()
-        }
+        with self._reading("transcripts.jsonl") as written:
+            keyed = (((r["item"], r["llm"], r["method"], r["repeat"]), r) for r in written)
+            rows = {key: row for key, row in keyed if wanted is None or key in wanted}
+            keys = {call["key"] for row in rows.values() for call in row["calls"]}
+            stored = {each.key: each for each in read_exchanges(self.folder, keys)}
+            return {
+                key: Transcript(row["steps"], [_exchange(call, stored) for call in row["calls"]])
+                for key, row in rows.items()
+            }
 
     def check_free(self) -> None:
         """Refuse a folder in which a run would replace someone else's files."""
@@ -105,6 +105,13 @@ class Run:
         self._write_rows("questions.jsonl", ({"format": FORMAT} | q.to_row() for q in questions))
         self._write_rows("transcripts.jsonl", (record.transcript for record in records))
         self._write_rows("results.jsonl", (record.result for record in records))
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[Iterator[dict[str, Any]]]:
+        try:
+            yield self._rows(name)
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(f"{self.folder / name} is damaged: {error!r}") from None
 
     def _rows(self, name: str) -> Iterator[dict[str, Any]]:
         path = self.folder / name

@@ -23,7 +23,8 @@ from butfor.version import __version__
 
 Execute: TypeAlias = Callable[[Work, ReplyStore, Limits], Performed]
 
-_CONDITIONS = ("data", "llms", "methods", "options", "gold", "repeats", "shots", "questions")
+_NOT_CHOSEN = ("butfor", "faults")
+"""What a run's settings hold that no flag chooses."""
 _WORRYING_SHARE = 0.1
 
 
@@ -160,7 +161,8 @@ def _advice(done: Performed, settings: Settings, llms: Sequence[Llm]) -> Iterato
 
 
 def _changes(earlier: dict[str, Any] | None, now: dict[str, Any]) -> Iterator[str]:
-    if earlier and (changed := [name for name in _CONDITIONS if earlier.get(name) != now[name]]):
+    chosen = [name for name in now if name not in _NOT_CHOSEN]
+    if earlier and (changed := [name for name in chosen if earlier.get(name) != now[name]]):
         yield (
             f"the folder's results were for other settings ({', '.join(changed)}) and have been "
             "replaced; its replies are kept, so the earlier command restores them at no cost"

@@ -47,7 +47,8 @@ class Shots:
 
     def _example(self, question: Question) -> Example:
         problem = question.problem(context=not self._settings.options.no_context)
-        return Example(problem, question.gold, str(question.annotations.get("working", "")))
+        gold = question.gold_by(self._settings.gold)
+        return Example(problem, gold, str(question.annotations.get("working", "")))
 
 
 def shuffled_families(questions: Sequence[Question], seed: int) -> list[Question]:

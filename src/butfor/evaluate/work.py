@@ -9,7 +9,7 @@ from typing import Any
 
 from butfor.errors import InputError, LimitError, ModelError
 from butfor.evaluate.question import Question
-from butfor.evaluate.run import FORMAT, Record
+from butfor.evaluate.run import FORMAT, NO_LLM, Record
 from butfor.evaluate.scoring import score
 from butfor.evaluate.settings import Settings
 from butfor.evaluate.shots import Shots
@@ -17,12 +17,11 @@ from butfor.llm.backend import Llm
 from butfor.llm.conversation import Conversation, in_lists
 from butfor.llm.driver import Done, Driver
 from butfor.llm.messages import Unusable
+from butfor.llm.refusals import why_unanswered
 from butfor.llm.scripted import ScriptedLlm
 from butfor.llm.settings import Limits
 from butfor.llm.store import ReplyStore
 from butfor.methods.base import Method, Options, Problem, Result
-
-NO_LLM = "none"
 
 
 @dataclass(frozen=True)
@@ -118,11 +117,11 @@ def _record(work: Work, done: Done[Result]) -> Record:
     question, settings = work.questions[done.index], work.settings
     result = done.value or Result(None, failure=done.failure)
     answer, labels = result.answer, question.problem().option_labels
-    gold = (question.clean_gold if settings.gold == "clean" else None) or question.gold
+    gold = question.gold_by(settings.gold)
     marks = score(answer, gold, settings.tolerance, question.form)
     outcome, reason = "right" if marks.correct else "wrong", None
     if answer is None:
-        failure = result.failure or Unusable("the reply states no answer")
+        failure = why_unanswered(result.failure, done.exchanges)
         outcome, reason = failure.outcome, failure.reason
     replies = [exchange.reply for exchange in done.exchanges]
     row: dict[str, Any] = {

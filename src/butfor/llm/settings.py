@@ -45,6 +45,8 @@ class LlmSettings:
             raise InputError("the key's variable is a name, such as OPENAI_API_KEY, not the key")
         if self.base_url is not None and not _is_address(self.base_url):
             raise InputError("the base URL must be an address such as http://localhost:8000/v1")
+        if any(re.fullmatch(r"(?i)(x-)?api[_-]?key|authorization", name) for name in self.extra):
+            raise InputError("a run keeps an llm's extra fields; give the key by key_variable")
         if taken := {"model", "messages", "stream", "n"} & set(self.extra):
             raise InputError(f"an llm's extra fields may not set {quote(min(taken))}")
 

@@ -63,7 +63,11 @@ def _effects(found: Mediation) -> Iterator[Block]:
         for each in found.effects
     ]
     heads = ["Reasoning", "Answers", "Changed, %", "Beyond intact", "Holm p", "Accuracy, points"]
-    notes = ["Changed is against the run's answer. Accuracy is against intact reasoning."]
+    notes = [
+        "Changed is against the run's answer. Accuracy is against intact reasoning.",
+        "Cut keeps the first half. Corrupted alters the second half's numbers and its conclusion. "
+        "Twin is the reasoning for a question of the same family that has another answer.",
+    ]
     yield Table("Asked again", [*heads, "No answer"], rows, notes)
 
 

@@ -72,7 +72,9 @@ def _rules(title: str, head: str, rules: Sequence[Rule]) -> Iterator[Block]:
     shown = rules[:_MOST_ROWS] if head == "Word" else rules
     marks = [Mark(rule.name, rule.accuracy) for rule in shown]
     chances = {round(rule.chance, 3) for rule in shown}
-    yield IntervalPlot(title, marks, reference=chances.pop() if len(chances) == 1 else None)
+    chance = chances.pop() if len(chances) == 1 else None
+    notes = [] if chance is None else ["The dashed line is chance."]
+    yield IntervalPlot(title, marks, "Right, %", reference=chance, notes=notes)
     rows: list[list[Cell]] = [
         [
             *(rule.name, rule.questions, percent(rule.accuracy), percent(rule.chance)),

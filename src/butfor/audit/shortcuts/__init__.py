@@ -12,7 +12,7 @@ from butfor.audit.shortcuts.duplicates import Duplicates, find_duplicates
 from butfor.audit.shortcuts.rules import Rule, option_word_rules, simple_rules
 from butfor.audit.shortcuts.terms import FEWEST_FAMILIES, LEVEL
 from butfor.errors import InputError
-from butfor.evaluate.question import Question
+from butfor.evaluate.question import ORIGINAL, Question
 
 __all__ = ["Cue", "Duplicates", "Rule", "Shortcuts", "find_shortcuts"]
 
@@ -45,7 +45,7 @@ class Shortcuts:
 
 def find_shortcuts(questions: Sequence[Question]) -> Shortcuts:
     """In a set with no shortcut, the chance that any test finds one is at most 5%."""
-    originals = [each for each in questions if each.metadata.get("edit", "none") == "none"]
+    originals = [each for each in questions if each.metadata.get("edit", ORIGINAL) == ORIGINAL]
     originals = originals or list(questions)
     if not originals:
         raise InputError("there are no questions to look for shortcuts in")

@@ -146,7 +146,8 @@ def _parts(transcript: Transcript | None) -> Iterator[tuple[str, object]]:
         request, reply = exchange.request, exchange.reply
         step = f" ({request.step})" if request.step and transcript.exchanges[1:] else ""
         turns = [f"[{each['role']}]\n{each['content']}" for each in request.messages]
-        yield f"Prompt{step}", "\n\n".join(turns) if turns[1:] else request.messages[0]["content"]
+        if turns:  # A run may be passed on without its replies, which hold the prompts too.
+            yield f"Prompt{step}", "\n\n".join(turns) if turns[1:] else request.text
         if reply.reasoning:
             yield f"Reasoning{step}", reply.reasoning
         yield f"Reply{step}", reply.text or reply.reason or ""

@@ -9,12 +9,13 @@ from itertools import combinations
 import numpy as np
 
 from butfor.audit.paired import Paired, compare, holm
-from butfor.evaluate.question import Question
+from butfor.evaluate.question import ORIGINAL, Question
+from butfor.evaluate.run import NO_LLM
 from butfor.llm.stated import Kind
 from butfor.report.page import Block, Folded
 from butfor.report.plots import IntervalPlot, Mark
-from butfor.report.run.groups import ORIGINAL, noise_groups
-from butfor.report.run.results import NO_LLM, Condition, Places, Results, Row, Scores, grouped
+from butfor.report.run.groups import noise_groups
+from butfor.report.run.results import Condition, Places, Results, Row, Scores, grouped
 from butfor.report.tables import Cell, Table, p_value, percent, points
 
 _MOST_ALL_PAIRED = 6

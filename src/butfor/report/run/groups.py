@@ -9,10 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from butfor.evaluate.question import ORIGINAL
 from butfor.report.run.results import Places, Results, grouped
-
-ORIGINAL = "none"
-"""The `noise` or the `edit` of an item that has had neither."""
 
 NOISES = {
     "VP": "a value altered",

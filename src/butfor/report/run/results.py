@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from butfor.audit.intervals import Estimate, encode, proportion_interval
 from butfor.errors import InputError
 from butfor.evaluate.question import Question
-from butfor.evaluate.run import Run
+from butfor.evaluate.run import NO_LLM, Run
 from butfor.report.tables import Figure, percent
 
 Row: TypeAlias = dict[str, Any]
@@ -25,7 +25,6 @@ Scores: TypeAlias = NDArray[np.float64]
 Places: TypeAlias = NDArray[np.intp]
 """Of some of a data set's items."""
 
-NO_LLM = "none"
 
 _NEEDED = frozenset(("item", "llm", "method", "outcome", "correct", "gold", "gold_kind"))
 

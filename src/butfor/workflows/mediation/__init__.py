@@ -18,6 +18,7 @@ from butfor.llm.backend import Llm
 from butfor.llm.conversation import Conversation, say
 from butfor.llm.driver import Done, Driver
 from butfor.llm.messages import assistant, user
+from butfor.llm.refusals import why_unanswered
 from butfor.llm.settings import Limits
 from butfor.llm.stated import StatedAnswer
 from butfor.llm.store import ReplyStore, folder_lock
@@ -146,9 +147,9 @@ def _askings(subject: Subject, twin: Subject | None, left_out: Counter[str]) -> 
 
 def _trial(asking: _Asking, done: Done[StatedAnswer | None], run: Run) -> Trial:
     question, answer, twin = asking.subject.question, done.value, asking.twin
-    gold = (question.clean_gold if run.settings["gold"] == "clean" else None) or question.gold
+    gold = question.gold_by(run.settings["gold"])
     correct = score(answer, gold, Tolerance(**run.settings["tolerance"]), question.form).correct
-    failure = done.failure.outcome if done.failure else "unparsed"
+    failure = why_unanswered(done.failure, done.exchanges).outcome
     return Trial(
         item=question.id,
         family=question.family,

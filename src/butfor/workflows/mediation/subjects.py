@@ -34,8 +34,7 @@ class Subject:
 
 def find_subjects(run: Run, llm: str, method: str, left_out: Counter[str]) -> list[Subject]:
     questions = run.questions()
-    rows = [r for r in run.results() if (r["llm"], r["method"], r["repeat"]) == (llm, method, 0)]
-    transcripts = run.transcripts({(row["item"], llm, method, 0) for row in rows})
+    transcripts = run.transcripts({(item, llm, method, 0) for item in questions})
     subjects = []
     for (item, *_), transcript in transcripts.items():
         question, last = questions[item], next(reversed(transcript.exchanges), None)

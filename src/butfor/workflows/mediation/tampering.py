@@ -54,7 +54,8 @@ def corrupted(reasoning: str, problem: Problem) -> str:
     if problem.options:
         conclusion = _other_option(conclusion, problem)
     elif problem.form == "yes-no" or conclusion == reasoning[last:]:
-        conclusion = _turned(reasoning[last:])
+        turned = _turned(reasoning[last:])
+        conclusion = conclusion if turned == reasoning[last:] else turned
     return reasoning[:middle] + _NUMBER.sub(_other_number, reasoning[middle:last]) + conclusion
 
 

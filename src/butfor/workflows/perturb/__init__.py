@@ -9,14 +9,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from butfor.errors import InputError
-from butfor.evaluate.question import Question
+from butfor.evaluate.question import ORIGINAL, Question
 from butfor.evaluate.run import FORMAT
 from butfor.generator.chance import stream
 from butfor.model.suggestions import quote, suggest
 from butfor.workflows.perturb import base, names, numbers, options, premises, proof, wording
 from butfor.workflows.perturb.base import Edit, Skip
 
-ORIGINAL = "none"
 EDITS = (
     "options",
     "gold-first",
