@@ -252,3 +252,14 @@ def test_a_mediator_whose_arms_lie_apart(chance, saved):
     t = chance.integers(0, 2, 200)
     table = saved(t=t, m=50 * t + chance.normal(size=200), y=chance.normal(size=200))
     assert warned(audit(table, f"{CLAIM} --mediator m"), "extrapolation")
+
+
+def test_very_unequal_counts_do_not_throw_the_propensity_off(saved):
+    arms, levels = "caaabcabbaabacbabaabaaacaa", "06101415531005650052451330"
+    counts = [(1, 3, 900)[int(size)] for size in "00011112202212211112012200"]
+    outcomes = [-0.3, -0.3, 2.0, -0.8, -0.4, -2.0, -1.2, -1.1, -2.3, -0.1, 3.4, -1.4, 0.9]
+    outcomes += [0.6, 2.8, 0.5, -0.0, 0.7, -0.1, -1.4, -0.1, 0.3, -1.3, 0.9, 0.0, -0.3]
+    path = saved(t=list(arms), z=list(levels), w=counts, y=outcomes)
+    overlap = audit(path, f"{CLAIM} --confounder z --weight w")["overlap"]
+    assert overlap["highest_chance"] < 0.9999
+    assert overlap["effective_treated"] > 1

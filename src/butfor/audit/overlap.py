@@ -18,6 +18,7 @@ _NEGLIGIBLE_SIZE = 15
 """A combination of values that is smaller than either may lack an arm by chance."""
 _RARE = 0.1
 """A chance of an arm is poor below this part of the arm's overall share."""
+_LEAST_CHANCE = 1e-12
 _MOST_NAMED = 3
 
 
@@ -84,7 +85,8 @@ def measure_overlap(study: Study, adjuster: Stratified | DoublyRobust) -> Overla
     for arm in (0, last := int(arms.max())):
         chance, in_arm = adjuster.chance(arm), arms == arm
         poor |= chance < _RARE * rows.average(in_arm)
-        worth.append(_effective_size(1 / chance[in_arm], rows.weights[in_arm]))
+        odds = 1 / np.maximum(chance[in_arm], _LEAST_CHANCE)
+        worth.append(_effective_size(odds, rows.weights[in_arm]))
     chance = adjuster.chance(last)
     return Overlap(float(chance.min()), float(chance.max()), rows.average(poor), *worth)
 

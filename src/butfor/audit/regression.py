@@ -20,6 +20,8 @@ _MOST_FOR_STATSMODELS = 30_000
 """Cells. Its solver copies and factorises the whole design at every step."""
 _CHUNK = 20_000
 _MOST_STEPS = 25
+_SAFE_MOVE = 2
+"""In log odds. A longer step may overshoot, and so is checked."""
 _EVENTS_PER_TERM = 5
 
 
@@ -106,17 +108,29 @@ def _by_statsmodels(design: Floats, target: Floats, weights: Floats) -> Floats:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Separation is reported as a lack of overlap.
         regression = GLM(target[used], design[used], Binomial(), freq_weights=weights[used])
-        return np.asarray(regression.fit(maxiter=_MOST_STEPS, wls_method="pinv").params)
+        found = np.asarray(regression.fit(maxiter=_MOST_STEPS, wls_method="pinv").params)
+    # It never shortens a step, so with very unequal counts it can end worse than it began.
+    diverged = _is_worse(design @ found, np.zeros(len(target)), target, weights)
+    return _by_newton(design, target, weights) if diverged else found
 
 
 def _by_newton(design: Matrix, target: Floats, weights: Floats) -> Floats:
     coefficients = np.zeros(design.shape[1])
-    chances = np.full(len(target), 0.5)
+    linear = np.zeros(len(target))
     for _ in range(_MOST_STEPS):
+        chances = expit(linear)
         score = design.T @ (weights * (target - chances))
         step = inverse_information(design, weights * chances * (1 - chances)) @ score
-        coefficients += step
         if step @ score < 1e-2:  # The step after this one would be far below a standard error.
-            break
-        chances = expit(design @ coefficients)
+            return np.asarray(coefficients + step)
+        move = design @ step
+        while np.abs(move).max() > _SAFE_MOVE and _is_worse(linear + move, linear, target, weights):
+            step, move = step / 2, move / 2
+        coefficients, linear = coefficients + step, linear + move
     return coefficients
+
+
+def _is_worse(linear: Floats, other: Floats, target: Floats, weights: Floats) -> bool:
+    """Whether one linear predictor has a lower likelihood than the other."""
+    gain = target * (linear - other) - np.logaddexp(0, linear) + np.logaddexp(0, other)
+    return bool(weights @ gain < 0)
