@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from butfor.llm.settings import Limits
     from butfor.methods.base import Options
 
-_MOST_SAMPLES = 100
-
 
 def add_llm_flags(parser: ArgumentParser, several: bool = False) -> None:
     add_config_flag(parser)
@@ -86,12 +84,10 @@ def chosen_limits(options: Namespace) -> Limits:
 
 
 def chosen_options(options: Namespace) -> Options:
-    from butfor.llm.settings import check_range
     from butfor.methods.base import Options
 
     if hasattr(options, "config"):
         apply_config(options)
-    check_range("the number of samples", options.samples, 1, _MOST_SAMPLES)
     if options.knowledge is not None and not os.path.exists(options.knowledge):  # noqa: PTH110
         raise InputError(f"there is no file or folder {options.knowledge}")
     return Options(**_given(options, "knowledge", "no_context", "samples"))

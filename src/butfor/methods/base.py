@@ -13,12 +13,14 @@ from typing import Any, TypeAlias
 from butfor.errors import ModelError
 from butfor.llm.conversation import Conversation
 from butfor.llm.messages import Message, Unusable, assistant, user
+from butfor.llm.settings import check_range
 from butfor.llm.stated import CONTRADICTORY, UNDETERMINED, Form, StatedAnswer, letter
 from butfor.model.answer import Answer, Status
 from butfor.model.notation import parse_number, write_query
 
 Scalar: TypeAlias = str | int | float | bool | None
 
+_MOST_SAMPLES = 100
 INSTRUCTIONS = {
     Form.YES_NO: 'Answer "yes" or "no".',
     Form.NUMBER: "Give a number, to at least three decimal places if it is not a whole one.",
@@ -105,6 +107,9 @@ class Options:
     """The runner withholds the context, so a method need not look at this."""
     samples: int | None = None
     """How many samples, branches or attempts. Each method has its own default."""
+
+    def __post_init__(self) -> None:
+        check_range("the number of samples", self.samples, 1, _MOST_SAMPLES)
 
 
 @dataclass(frozen=True)

@@ -14,4 +14,8 @@ def solve(problem: Problem, options: Options) -> Conversation[Result]:
     return result_of_engine(answer, problem)
 
 
-METHOD = Method(solve, most_calls=lambda options: (1 + REPAIRS) * (options.samples or 1))
+def _most_calls(options: Options) -> int:
+    return (1 + REPAIRS) * (options.samples or 1)
+
+
+METHOD = Method(solve, _most_calls)

@@ -18,7 +18,7 @@ from butfor.llm.conversation import Conversation
 from butfor.llm.driver import Done, Driver, Unfinished
 from butfor.llm.messages import Exchange, Unusable
 from butfor.llm.scripted import ScriptedLlm
-from butfor.llm.settings import Limits, LlmSettings, check_range
+from butfor.llm.settings import Limits, LlmSettings
 from butfor.llm.stated import Kind
 from butfor.llm.store import ReplyStore, folder_lock
 from butfor.methods.base import Method, Options, Problem, Result
@@ -31,7 +31,6 @@ from butfor.workflows.posing import pose
 READERS = ("solve", "builtin")
 """The methods whose answer is the engine's."""
 
-_MOST_SAMPLES = 100
 _NO_VALUE = {
     Kind.UNDETERMINED: "the facts do not settle it",
     Kind.CONTRADICTORY: "the facts contradict each other",
@@ -61,7 +60,6 @@ class Asking:
             raise InputError(f"an llm is a spec such as 'openai:NAME', not {type(llm).__name__}")
         if not isinstance(samples, int):
             raise InputError(f"samples is a whole number, not {type(samples).__name__}")
-        check_range("the number of samples", samples, 1, _MOST_SAMPLES)
         return cls(open_llm(llm), find_method("solve"), Options(samples=samples))
 
 

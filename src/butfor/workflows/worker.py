@@ -82,7 +82,8 @@ class Worker:
             raise
         if isinstance(result, Exception):
             raise result
-        return result
+        value: T = result
+        return value
 
     def _abandon(self, pipe: Connection) -> None:
         """Nobody wants the result. A job that is nearly done is cheaper to wait for than to end."""

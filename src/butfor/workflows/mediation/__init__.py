@@ -155,9 +155,9 @@ def _trial(asking: _Asking, done: Done[StatedAnswer | None], run: Run) -> Trial:
         family=question.family,
         reasoning=asking.name,
         outcome=("right" if correct else "wrong") if answer else failure,
-        answer=answer and answer.written(question.problem().option_labels),
+        answer=answer.written(question.problem().option_labels) if answer else None,
         correct=int(correct),
         changed=int(not agree(answer, asking.subject.answer)) if answer else None,
-        twin=twin and twin.question.id,
+        twin=twin.question.id if twin else None,
         as_twin=int(agree(answer, twin.answer)) if answer and twin else None,
     )

@@ -119,7 +119,7 @@ def _people(question: Question, rng: Random) -> dict[str, str]:
     if any(one != other and other.startswith(one) for one in names for other in words):
         raise Skip("a name may have two forms")
 
-    swaps = {}
+    swaps: dict[str, str] = {}
     for kind in _NAME_LISTS:
         own = [name for name in names if name in word_list(kind)]
         pool = sorted(word_list(kind) - set(words))

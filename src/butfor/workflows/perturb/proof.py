@@ -32,7 +32,7 @@ def check_unchanged(original: Question, edited: Question) -> None:
         right = [listed[at] for at in question.gold.options]
         return [noted["query"], *right, *sorted(set(listed) - set(right))]
 
-    def answers(question: Question) -> list[tuple[str, str | None, float, float]]:
+    def answers(question: Question) -> Sequence[tuple[str, str | None, float, float]]:
         solved = (_solved(question.annotations["model"], each) for each in queries(question))
         ends = [(a.status.value, a.verdict, a.low or 0.0, a.high or 0.0) for a in solved]
         fixed = 1 + len(question.gold.options)
