@@ -97,6 +97,7 @@ def test_an_interrupted_training_ends_as_an_unbroken_one_does(llm, data, monkeyp
         patch.setattr(lora, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
         patch.setattr(lora, "_LARGE", 0)  # Saving memory must change nothing either.
         assert command(*train).status == 1
+    assert [each.name for each in Path("adapter/checkpoints").iterdir()] == ["checkpoint-4"]
     assert "unfinished" in command("leak", data, "--llm", "hf:adapter").err
     Path("adapter/checkpoints/checkpoint-5").mkdir()  # As if killed while writing the next.
     resumed = command(*train, "--json")

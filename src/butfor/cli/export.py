@@ -6,8 +6,7 @@ from argparse import ArgumentParser, Namespace
 from importlib import import_module
 from pathlib import Path
 
-from butfor.cli.eval import _tell
-from butfor.cli.output import ExitStatus, check_outputs
+from butfor.cli.output import ExitStatus, check_outputs, tell
 
 _FORMATS = ("trl-sft", "trl-grpo")
 """Each is a module of `butfor.integrations`, with underscores."""
@@ -31,7 +30,7 @@ def run(options: Namespace) -> ExitStatus:
 
     check_outputs(options.out, None, options.data)
     data = load(options.data)
-    _tell(data.warnings())
-    job = Export(data, options.out, options.method, lambda sentence: _tell([sentence]))
+    tell(data.warnings())
+    job = Export(data, options.out, options.method, lambda sentence: tell([sentence]))
     import_module(f"butfor.integrations.{options.to.replace('-', '_')}").export(job)
     return ExitStatus.ANSWERED

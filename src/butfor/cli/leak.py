@@ -8,8 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from butfor.cli.eval import _tell
-from butfor.cli.output import ExitStatus, check_outputs
+from butfor.cli.output import ExitStatus, check_outputs, tell
 from butfor.errors import InputError, LimitError
 
 if TYPE_CHECKING:
@@ -49,7 +48,7 @@ def run(options: Namespace) -> ExitStatus:
     if options.html:
         blocks = report.blocks(every_item=True)
         write_file(options.html, page("Signs of training", blocks, options.llm))
-        _tell([f"wrote {options.html}"])
+        tell([f"wrote {options.html}"])
     return ExitStatus.ANSWERED
 
 
@@ -75,7 +74,7 @@ def _sets(options: Namespace) -> dict[str, list[Text]]:
     for source, name in zip(sources, names, strict=True):
         label = name if name and names.count(name) == 1 else source
         loaded = load_texts(source)
-        _tell(loaded.warnings)
+        tell(loaded.warnings)
         if not options.by:
             sets[label] = list(loaded.texts[: options.limit])
             continue

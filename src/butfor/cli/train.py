@@ -8,8 +8,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from butfor.cli.eval import _tell
-from butfor.cli.output import ExitStatus
+from butfor.cli.output import ExitStatus, tell
 from butfor.llm.settings import check_range
 from butfor.report.text import printable
 from butfor.workflows.train.settings import (
@@ -71,12 +70,12 @@ def _lessons(source: str, loss: str, limit: int | None) -> list[Lesson]:
 
     if loss in METHODS:
         data = load(source)
-        _tell([*data.warnings(), *[canary_warning(source)] * bool(data.canary)])
+        tell([*data.warnings(), *[canary_warning(source)] * bool(data.canary)])
         return make_lessons(data.questions[:limit], METHODS[loss], _say)
     plain = load_texts(source)
-    _tell([*plain.warnings, *[canary_warning(source)] * bool(plain.canary)])
+    tell([*plain.warnings, *[canary_warning(source)] * bool(plain.canary)])
     return [Lesson(each.id, (), each.words) for each in plain.texts[:limit]]
 
 
 def _say(sentence: str) -> None:
-    _tell([sentence])
+    tell([sentence])

@@ -33,6 +33,7 @@ _SCORES: Mapping[str, tuple[str, Callable[[Scored, float], float]]] = {
 _TITLES = [title for title, _ in _SCORES.values()]
 _MOST_LISTED = 10
 _FEW_TOKENS = 20
+_FEW_FAMILIES = 10
 
 
 @dataclass(frozen=True)
@@ -122,19 +123,21 @@ class LeakReport:
             [name, len(texts), round(_mean_length(texts)), *map(_shown, means[name].values())]
             for name, texts in self._usable.items()
         ]
-        note = f"Higher is more likely seen. K is {self.k:g}. Intervals are 95%."
+        note = f"Of whole texts. Higher is more likely seen. K is {self.k:g}. Intervals are 95%."
         yield Table("Mean scores", ["Set", "Items", "Mean tokens", *_TITLES], rows, [note])
-        marks = [Mark(name, own["min_k_plus"]) for name, own in means.items()]
-        yield IntervalPlot("Mean Min-K%++", marks, "Higher is more likely seen", "number")
+        if not self.comparisons:  # Sets are drawn side by side only once their lengths match.
+            marks = [Mark(_SCORES[key][0], mean) for key, mean in means[self._first].items()]
+            yield IntervalPlot("Mean scores", marks, "Higher is more likely seen", "number")
 
     def _compared(self) -> Iterator[Block]:
         rows: list[list[Cell]] = []
-        marks = []
+        gaps, areas = [], []
         for each in self.comparisons:
             for key, (title, _) in _SCORES.items():
                 figures = _shown(each.difference[key]), _shown(each.auc[key])
                 rows.append([each.set, title, round(each.tokens), *figures])
-                marks.append(Mark(each.set, each.auc[key], title))
+                gaps.append(Mark(each.set, each.difference[key], title))
+                areas.append(Mark(each.set, each.auc[key], title))
         note = (
             f"The AUC is the chance that an item of the set scores above one of {self._first}: "
             "0.5 is no difference. Texts are cut so that both sets have the same lengths."
@@ -142,7 +145,8 @@ class LeakReport:
         title = f"Against {self._first}, matched on length"
         heads = ["Set", "Score", "Mean tokens", "Difference", "AUC"]
         yield Table(title, heads, rows, [note], labels=2)
-        yield IntervalPlot(f"AUC against {self._first}", marks, "AUC", "number", reference=0.5)
+        yield IntervalPlot(f"AUC against {self._first}", areas, "AUC", "number", 0.5)
+        yield IntervalPlot(f"Difference from {self._first}", gaps, "Mean score", "number", 0.0)
 
     def _items(self, title: str, most: int) -> Table:
         listed = [(name, each) for name, texts in self._usable.items() for each in texts]
@@ -156,6 +160,10 @@ class LeakReport:
 
     def _notes(self) -> Iterator[str]:
         texts = [each for own in self.sets.values() for each in own]
+        for name, own in self._usable.items():
+            if (count := len(set(_families(own)))) < min(_FEW_FAMILIES, len(own)):
+                families = counted(count, "family", "families")
+                yield f"The items of {name} come from only {families}, so its intervals are wide."
         if count := sum(each.windows > 1 for each in texts):
             yield f"{counted(count, 'long text')} had every token scored, in overlapping windows."
         if count := sum(not each.tokens for each in texts):

@@ -140,7 +140,7 @@ def _against_majority(results: Results, panels: Sequence[Panel]) -> Table:
         }
         majority = Arm("majority", scores)
         paired = after.against(majority)
-        figures = percent(majority.estimate), paired and points(paired.difference)
+        figures = percent(majority.estimate), points(paired.difference) if paired else None
         rows.append([*panel.names.values(), ", ".join(answers.values()), *figures])
     names = panels[0].names
     heads = [*names, "Majority answer", "Its accuracy, %", "After training against it, points"]

@@ -22,6 +22,7 @@ from butfor.errors import InputError
 from butfor.llm.local import load_pretrained
 from butfor.llm.memory import SMALLER_LLM, within_memory
 from butfor.llm.progress import Progress
+from butfor.report.run.context import counted
 from butfor.workflows.train.encoding import Encoded, encode
 from butfor.workflows.train.lessons import Lesson, Tell
 from butfor.workflows.train.settings import Tuning
@@ -63,7 +64,9 @@ class Session:
         last, done = _last_checkpoint(checkpoints)
         steps = self._tuning.epochs * math.ceil(self.items / self._tuning.batch_size)
         going_on = f", going on from step {done:,}" if done else ""
-        self._tell(f"training on {self.items:,} items, for {steps:,} steps{going_on}")
+        self._tell(
+            f"training on {counted(self.items, 'item')} for {counted(steps, 'step')}{going_on}"
+        )
         with (
             closing(Progress(steps - done, "steps")) as progress,
             within_memory("train", f"lower --batch-size or --rank, or {SMALLER_LLM}"),
@@ -77,7 +80,7 @@ class Session:
                 callbacks=[_Watch(progress)],
             )
             trainer.remove_callback(PrinterCallback)
-            trainer.train(resume_from_checkpoint=last and str(last))
+            trainer.train(resume_from_checkpoint=str(last) if last else None)
         return [each["loss"] for each in trainer.state.log_history if "loss" in each]
 
     def save(self, folder: Path) -> None:
@@ -104,7 +107,6 @@ class Session:
             remove_unused_columns=False,
             label_names=["labels"],
             save_strategy="epoch",
-            save_total_limit=1,
             logging_steps=1,
             logging_nan_inf_filter=False,
             disable_tqdm=True,
@@ -148,6 +150,10 @@ class _Watch(TrainerCallback):
         control.should_save |= time.monotonic() - self._saved > _SECONDS_BETWEEN_CHECKPOINTS
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        """The trainer's own pruning goes by the files' times, and warns when they are close."""
+        for folder in Path(args.output_dir).glob("checkpoint-*"):
+            if folder.name != f"checkpoint-{state.global_step}":
+                shutil.rmtree(folder)
         self._saved = time.monotonic()
 
     def on_log(self, args: Any, state: Any, control: Any, **named: Any) -> None:
