@@ -71,7 +71,7 @@ def run(options: Namespace) -> ExitStatus:
         tell([f"stopped; {RESUMABLE}"])
         raise
     if limits.dry_run:
-        _show_dry_run(summary, options.json)
+        show_dry_run(summary, options.json)
     else:
         _show(summary, options.json)
     tell(summary.warnings)
@@ -120,7 +120,7 @@ def _questions_and_settings(options: Namespace) -> tuple[list[Question], Setting
     return questions[: options.limit], settings
 
 
-def _show_dry_run(summary: Summary, as_json: bool) -> None:
+def show_dry_run(summary: Summary, as_json: bool) -> None:
     if as_json:
         counts = {"calls": summary.needed, "most_calls": summary.most_needed}
         print(json.dumps(counts | {"stored": summary.reused}))
@@ -142,6 +142,3 @@ def _show(summary: Summary, as_json: bool) -> None:
         print(report.terminal())
     if summary.calls or summary.reused:
         print(f"{summary.calls:,} new replies, {summary.reused:,} from the store", file=sys.stderr)
-
-
-_tell = tell

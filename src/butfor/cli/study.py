@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from butfor.cli.config import apply_config
-from butfor.cli.eval import _show_dry_run, _tell
+from butfor.cli.eval import show_dry_run
 from butfor.cli.llm_flags import add_llm_flags, chosen_limits, chosen_llms, chosen_options
-from butfor.cli.output import ExitStatus
+from butfor.cli.output import RESUMABLE, ExitStatus, tell
 from butfor.errors import InputError
 from butfor.workflows.studies import find_study, summaries
 
@@ -61,21 +61,21 @@ def run(options: Namespace) -> ExitStatus:
     try:
         report = _conduct(lab)
     except KeyboardInterrupt:
-        _tell(["stopped; the replies so far are kept, and the same command goes on from them"])
+        tell([f"stopped; {RESUMABLE}"])
         raise
     assert lab.summary, "a study makes a run"
     if lab.limits.dry_run:
-        _show_dry_run(lab.summary, options.json)
+        show_dry_run(lab.summary, options.json)
     elif options.json:
         state = {"finished": not lab.summary.unfinished, "calls": lab.summary.calls}
         print(json.dumps((report.fields() if report else {}) | {"study": options.study} | state))
     elif report:
         print(report.terminal())
     if report and options.export:
-        _tell([f"wrote {len(report.export(Path(options.export)))} files to {options.export}"])
-    _tell([*lab.summary.warnings, *(f"unfinished: {why}" for why in lab.summary.unfinished)])
+        tell([f"wrote {len(report.export(Path(options.export)))} files to {options.export}"])
+    tell([*lab.summary.warnings, *(f"unfinished: {why}" for why in lab.summary.unfinished)])
     if not lab.limits.dry_run:
-        _tell([f"{lab.summary.calls:,} new replies, {lab.summary.reused:,} from the store"])
+        tell([f"{lab.summary.calls:,} new replies, {lab.summary.reused:,} from the store"])
     return ExitStatus.UNFINISHED if lab.summary.unfinished else ExitStatus.ANSWERED
 
 
@@ -96,7 +96,7 @@ def _lab(options: Namespace) -> Lab:
     )
     folder = Path(options.out or f"study-{options.study}")
     llms, limits = chosen_llms(options), chosen_limits(options)
-    return Lab(options, folder, llms, settings, limits, lambda sentence: _tell([sentence]))
+    return Lab(options, folder, llms, settings, limits, lambda sentence: tell([sentence]))
 
 
 def _conduct(lab: Lab) -> RunReport | None:
