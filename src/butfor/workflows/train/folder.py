@@ -11,12 +11,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import butfor
 from butfor.errors import InputError
 from butfor.files import read_text, write_file
 from butfor.llm.local import check_installed
 from butfor.llm.store import folder_lock
 from butfor.report.run.context import counted
+from butfor.version import __version__
 from butfor.workflows.train.lessons import Lesson, Tell
 from butfor.workflows.train.settings import Tuning, trainable_name
 
@@ -38,7 +38,7 @@ class Record:
     """Of each step, per token learned."""
 
     def fields(self) -> dict[str, Any]:
-        return {"format": FORMAT, "butfor": butfor.__version__, **asdict(self)}
+        return {"format": FORMAT, "butfor": __version__, **asdict(self)}
 
     def summary(self) -> str:
         """A step's loss is noisy, so this takes a tenth of the steps at each end."""
