@@ -98,7 +98,7 @@ def _tasks(lists: Sequence[str]) -> list[Task]:
 
     named = {name.strip().lower() for each in lists for name in each.split(",")} - {""}
     for name in sorted(named - set(Task)):
-        raise InputError(f"there is no task {quote(name)}{suggest(name, list(Task))}")
+        raise InputError(f"there is no task {quote(name)}{suggest(name, list(map(str, Task)))}")
     return [task for task in Task if task in named or not named]
 
 
