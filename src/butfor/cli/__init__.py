@@ -8,7 +8,6 @@ import os
 import sys
 from argparse import ArgumentParser
 from importlib import import_module
-from importlib.util import find_spec
 from typing import NoReturn
 
 import butfor
@@ -73,8 +72,6 @@ def _parser(arguments: list[str]) -> ArgumentParser:
     parser.add_argument("--version", action="version", version=f"butfor {butfor.__version__}")
     commands = parser.add_subparsers(title="commands", dest="command", required=True)
     for name in [name for name in _COMMANDS if name in arguments[:1]] or _COMMANDS:
-        if not find_spec(f"butfor.cli.{name}"):
-            continue
         module = import_module(f"butfor.cli.{name}")
         summary = module.__doc__
         module.add_arguments(
