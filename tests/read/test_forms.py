@@ -15,8 +15,8 @@ CLAYS = (
     "and pots of black clay 40% of the time. "
 )
 GRID = (
-    "Damp and thickness affect cracking. 20% of pots are damp. Half of the pots are thick.\n\n{}\n\n"
-    "What share of pots crack?"
+    "Damp and thickness affect cracking. 20% of pots are damp. Half of the pots are thick."
+    "\n\n{}\n\nWhat share of pots crack?"
 )
 CELLS = [("yes", "yes", "70%"), ("yes", "no", "50%"), ("no", "yes", "20%"), ("no", "no", "10%")]
 GRID_TOTAL = 0.2 * (0.7 + 0.5) / 2 + 0.8 * (0.2 + 0.1) / 2

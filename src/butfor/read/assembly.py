@@ -37,7 +37,9 @@ from butfor.read.selection import bearing_on, find_question, left_out, set_aside
 from butfor.read.variables import Candidate
 
 _UNSEEN = ("unobserved", "unmeasured", "unrecorded", "latent")
-_NO_LINK = re.compile(r"\bneither\b[^.;]*\b(?:other|another)\b|\bno direct\b[^.;]*\bbetween\b", re.I)
+_NO_LINK = re.compile(
+    r"\bneither\b[^.;]*\b(?:other|another)\b|\bno direct\b[^.;]*\bbetween\b", re.I
+)
 _ASSUMED = {
     False: "Links not stated, but taken from the probabilities",
     True: "The counted groups are taken to be as common as their sizes suggest",
@@ -92,12 +94,13 @@ class _Assembly:
         except Unreadable as problem:
             draft.unread.append(problem.remark)
         sources = tuple(sorted(draft.sources, key=lambda source: source.span.start))
+        aside = [*set_aside(self.claims, self.used), *draft.replaced, *draft.unusable]
         reading = Reading(
             Model(tuple(source.statement for source in sources)),
             query,
             self.question.span if self.question else None,
             sources,
-            tuple(dict.fromkeys([*set_aside(self.claims, self.used), *draft.replaced, *draft.unusable])),
+            tuple(dict.fromkeys(aside)),
             tuple(dict.fromkeys(draft.unread)),
             tuple(self.choices),
         )
@@ -108,7 +111,9 @@ class _Assembly:
             (*draft.unusable, *unusable(self.claims)),
             tuple(self.used),
             unused,
-            self._relevant(reading.model) if query and len(self.used) > LARGE else (*self.used, *unused),
+            self._relevant(reading.model)
+            if query and len(self.used) > LARGE
+            else (*self.used, *unused),
         )
 
     def _relevant(self, model: Model) -> tuple[Claim, ...]:

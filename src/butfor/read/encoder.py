@@ -35,7 +35,7 @@ class Encoder:
         return self._encode(ids, np.arange(ids.shape[1]), None, ())
 
     def encode_each(self, sentences: Sequence[Pieces]) -> list[Floats]:
-        """States for the pieces of each. One pass serves all: fetching the weights is what is slow."""
+        """States for the pieces of each, in one pass: fetching the weights is what is slow."""
         if not sentences:
             return []
         ids = np.concatenate([each.ids for each in sentences])

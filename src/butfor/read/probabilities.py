@@ -105,7 +105,9 @@ def _both(claim: Claim, used: Sequence[Claim], names: Names) -> Sequence[str]:
     return sorted(found)
 
 
-def _state_group_sizes(draft: Draft, used: Sequence[Claim], totals: Sequence[Claim], names: Names, counts: Counts) -> None:
+def _state_group_sizes(
+    draft: Draft, used: Sequence[Claim], totals: Sequence[Claim], names: Names, counts: Counts
+) -> None:
     """Groups that are all counted give their own shares, unless the story gives those too."""
     claims = [*(claim for claim in used if claim.kind in PROBABILITY_KINDS), *totals]
     measured = {name for claim in claims for name in names.variables(claim, Role.TARGET)}

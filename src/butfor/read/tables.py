@@ -49,8 +49,8 @@ def _with_shares(sentences: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """A column of shares that add up to the whole gives the chances of its rows' labels."""
     parts = [_CELL.fullmatch(text) for _, text in sentences]
     totals: dict[str, float] = defaultdict(float)
-    for cell in filter(None, parts):
-        totals[cell["heading"]] += float(cell["value"]) / (100 if cell["sign"] else 1)
+    for share in filter(None, parts):
+        totals[share["heading"]] += float(share["value"]) / (100 if share["sign"] else 1)
     for (row, text), cell in zip(sentences, parts, strict=True):
         if cell and abs(totals[cell["heading"]] - 1) < 0.011:
             labels = cell["labels"].replace(" : ", " being ").replace(" , ", " and ")
