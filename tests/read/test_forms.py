@@ -73,7 +73,8 @@ def test_ways_of_writing(story, value):
 
 
 CONFOUNDED = (
-    "Being rushed affects both damp and cracking, and damp affects cracking. Half of the pots are rushed. "
+    "Being rushed affects both damp and cracking, and damp affects cracking. "
+    "Half of the pots are rushed. "
     "80% of rushed pots are damp, and 20% of pots that are not rushed are damp. "
     "Rushed pots crack 70% of the time if damp and 50% of the time if not damp. "
     "Pots that are not rushed crack 30% of the time if damp and 10% of the time if not damp. "

@@ -133,7 +133,7 @@ def _claim(blank: Claim, passage: Passage, anchor: int, frame: Frame, known: _Kn
         if frame.kind in PROBABILITY_KINDS and named.phrase[0] in connectives.BOTH_OR_NEITHER:
             every_cause = connectives.BOTH_OR_NEITHER[named.phrase[0]]
         else:
-            negated = part.negated != named.denied
+            negated = (part.negated or connectives.is_plainly_absent(passage, part)) != named.denied
             uses.append(
                 Use(named.phrase, part.role, negated, named.topic, is_recalled, named.says_no)
             )

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 
 from butfor.read.frames import Part
-from butfor.read.labels import Kind
+from butfor.read.labels import Kind, Role
 from butfor.read.passages import Passage
 
 BOTH_OR_NEITHER = {"both": True, "neither": False}
 _OTHER_CAUSES = BOTH_OR_NEITHER | {"alone": False, "only": False}
 _CLOSERS = frozenset(",.;:)")
+_PREVENTED = re.compile(
+    r"\b(?:prevent|ban+|forbid|prohibit|withh[oe]ld|eliminat|abolish|stop+(?: to)?)(?:e?[sd]?|ing)"
+    r"(?: the| all| any| every| an?)?$"
+)
+_FREE_OF = re.compile(r"\bfree (?:of|from)$")
+_DENIAL = re.compile(r"\b(?:not|no|never|without|fail\w*|lift\w*)\b|n't")
 _RULE_FAMILIES = (
     (Kind.CAUSES_ALL, Kind.CAUSES_ANY),
     (Kind.RULE_ALL, Kind.RULE_ANY, Kind.RULE_MIXED),
@@ -61,3 +68,12 @@ def _distance(texts: Sequence[str], one: int, other: int) -> tuple[int, int]:
     """The parts of a list are told apart by the commas between them."""
     between = texts[min(one, other) : max(one, other)]
     return 2 * between.count(";") + between.count(","), len(between)
+
+
+def is_plainly_absent(passage: Passage, part: Part) -> bool:
+    """Whether it follows "free of", or is what an action prevents, with nothing else denied."""
+    if part.mention >= len(passage.tagging.mentions):
+        return False
+    before = " ".join(w.text for w in passage.words[: passage.tagging.mentions[part.mention].start])
+    is_prevented = part.role is Role.DO and _PREVENTED.search(before)
+    return bool(is_prevented or _FREE_OF.search(before)) and not _DENIAL.search(before)

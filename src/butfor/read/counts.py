@@ -97,7 +97,8 @@ class Counts:
     def group_shares(self, variables: Sequence[str]) -> Iterator[tuple[list[Event], Number, Span]]:
         """How the cases divide among the states of these variables, if every group is counted."""
         groups = [frozenset(each) for each in product(*map(self._names.all_states, variables))]
-        if all(group in self._sizes for group in groups) and (total := self._sum(groups, 0)):
+        if total := self._sum(groups, 1):
             for group in groups[:-1]:
-                number = counted(self._sizes[group], total)
-                yield sorted(group, key=repr), number, self._spans[group]
+                number = counted(self._size(group, 1) or 0, total)
+                spans = (span for cases, span in self._spans.items() if group <= cases)
+                yield sorted(group, key=repr), number, next(spans, [*self._spans.values()][-1])

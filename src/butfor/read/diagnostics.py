@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from butfor.read.claims import Choices, Claim, Use
 from butfor.read.labels import EFFECT_KINDS, Kind, Role
+from butfor.read.phrases import Phrase
 
 _SIGNS = {
     Kind.SENSITIVITY: (True, True),
@@ -20,9 +21,10 @@ _GUESSED = 0.3
 
 def spell_out_diagnostics(anchors: Sequence[Choices]) -> list[Choices]:
     """Where a sentence does not say what its test is for, each likely condition is a reading."""
-    conditions = _conditions([choices[0] for choices in anchors])
+    claims = [choices[0] for choices in anchors]
+    conditions, result = _conditions(claims), _result(claims)
     return [
-        tuple(each for claim in choices for each in _spelled_out(claim, conditions))
+        tuple(each for claim in choices for each in _spelled_out(claim, conditions, result))
         for choices in anchors
     ]
 
@@ -36,14 +38,25 @@ def _conditions(claims: Sequence[Claim]) -> list[Use]:
     return list(dict.fromkeys(found))
 
 
-def _spelled_out(claim: Claim, conditions: Sequence[Use]) -> Iterator[Claim]:
+def _result(claims: Sequence[Claim]) -> Phrase:
+    """The story's own words for a positive result, if it has just one test and one such phrase."""
+    kinds = [claim.kind for claim in claims if claim.kind in _SIGNS]
+    others = (use.phrase for claim in claims if claim.kind not in _SIGNS for use in claim.uses)
+    positive = {phrase for phrase in others if "positive" in phrase}
+    return min(positive) if len(positive) == 1 and len(set(kinds)) == len(kinds) else ()
+
+
+def _spelled_out(claim: Claim, conditions: Sequence[Use], result: Phrase) -> Iterator[Claim]:
     if claim.kind not in _SIGNS:
         yield claim
         return
     positive, present = _SIGNS[claim.kind]
     named = [use.phrase for use in claim.playing(Role.TARGET)] or [("tests",)]
     # The name of a test stands for its positive result.
-    result = (*(word for word in named[0] if word not in ("positive", "negative")), "positive")
+    result = result or (
+        *(word for word in named[0] if word not in ("positive", "negative")),
+        "positive",
+    )
     test, given = Use(result, Role.TARGET, not positive), claim.playing(Role.GIVEN)
     if not (given or conditions):
         yield replace(claim, kind=Kind.ELLIPTIC)

@@ -188,6 +188,8 @@ class Question:
 
     def _effect(self, cause: Event, outcome: Event) -> Query:
         kind = _EFFECTS[self.claim.kind]
+        if kind == "nde" and self.do and "controlled" in self.claim.span.text.lower():
+            kind = "cde"
         if kind == "pn" and {*self.given} - {cause, outcome}:
             return self._tested(self._necessity(cause, outcome, (*self.given, cause, outcome)), 0.5)
         treatment, baseline = self.set([cause, self._rival(cause)])

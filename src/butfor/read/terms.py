@@ -27,6 +27,8 @@ def kinds_by_term(passage: Passage) -> dict[int, Kind]:
     # "Sensitivity to gluten" may as well be a variable.
     are_rates = len(named) == len(shares) and "sensitivity to" not in " ".join(texts)
     compared = [at for at in figures if _COMPARED.match(" ".join(texts[at + 1 : at + 4]))]
+    if "odds" in texts:
+        compared += [at for at in figures if texts[at + 1 : at + 2] == ["to"] and at + 2 in figures]
     return dict(zip(shares, named, strict=True) if are_rates else ()) | dict.fromkeys(
         compared, Kind.RELATIVE
     )
