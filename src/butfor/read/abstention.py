@@ -16,6 +16,7 @@ from butfor.model.reading import Remark
 from butfor.read import doubts
 from butfor.read.assembly import Assembled
 from butfor.read.claims import Claim
+from butfor.read.labels import Test
 from butfor.read.plausibility import oddness
 from butfor.read.rivals import dissent
 from butfor.read.salvage import LARGE
@@ -65,13 +66,15 @@ def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> I
     is_open = answer.status is not Status.EXACT
     shakiest = max(best.relevant, key=lambda claim: claim.doubt)
     unsure = Remark(shakiest.span, _TWO_WAYS)
+    # A closed graph leaves each phrase a few places to go, however unlike the words are.
+    is_closed = any(claim.test is Test.CLOSED for claim in candidate.claims)
     yield Sign("unsure", log1p(4 * shakiest.doubt), unsure)
     yield Sign("unsure and open", log1p(4 * shakiest.doubt) * is_open, unsure)
     yield Sign("mean doubt", _mean_doubt(best.relevant), unsure)
     yield Sign("bounded", answer.status is Status.BOUNDED)
     yield Sign("impossible", answer.status in (Status.CONTRADICTORY, Status.UNDEFINED))
     yield Sign("odd", log1p(oddness(best.relevant, candidate.places) / 2))
-    yield Sign("strained", max(candidate.strain + 4, 0) / 4)
+    yield Sign("strained", max(candidate.strain + 4, 0) / 4 * (not is_closed))
     spans, is_short = {claim.span for claim in best.relevant}, len(best.used) <= LARGE
     for name, found in (
         ("words passed over", doubts.words_passed_over(candidate, best, is_open)),
@@ -81,7 +84,7 @@ def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> I
         ("says nothing", doubts.says_nothing(best, answer)),
         ("loose condition", doubts.loose_conditions(best)),
         ("clash beside a gap", doubts.clash_beside_gap(best, answer)),
-        ("ragged table", doubts.ragged_tables(best)),
+        ("ragged table", doubts.ragged_tables(best) if is_open else iter(())),
         ("unusable", iter(best.unusable)),
     ):
         if remark := next((each for each in found if is_short or each.span in spans), None):

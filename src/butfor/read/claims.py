@@ -104,6 +104,8 @@ def _claims(passage: Passage, known: _Known) -> Iterator[Choices]:
     )
     named_kinds = terms.kinds_by_term(passage)
     for anchor, readings in frames.items():
+        if readings[0].kind is Kind.EQUAL:
+            readings = (connectives.with_conjunct(passage, readings[0]), *readings[1:])
         if anchor in named_kinds:
             readings = tuple(replace(frame, kind=named_kinds[anchor]) for frame in readings)
         if anchor == SENTENCE or _asserts(frames, readings[0]):

@@ -75,13 +75,15 @@ def _is_bare(best: Assembled) -> bool:
 def idle_question(best: Assembled) -> Iterator[Remark]:
     """Nobody gives several numbers only to ask for one of them back."""
     query, stated = best.reading.query, best.reading.model.stated
-    query = query.left if isinstance(query, Comparison) else query
-    if isinstance(query, Probability) and best.reading.question:
-        asked = ([each.variable for each in query.events], {*query.given}, query.do)
-        for each in (each.probability for each in stated):
-            if asked == ([event.variable for event in each.events], {*each.given}, each.do):
-                reason = "it seems to ask for a number that is given, so a condition may be missed"
-                yield Remark(best.reading.question, reason)
+    if isinstance(query, Comparison) and isinstance(query.right, float):
+        query = query.left
+    if isinstance(query, Probability) and _is_bare(best) and best.reading.question:
+        given = {
+            each.probability.events[0].variable for each in stated if not each.probability.given
+        }
+        if query.events[0].variable in given:
+            reason = "it seems to ask for a number that is given, so a condition may be missed"
+            yield Remark(best.reading.question, reason)
 
 
 def says_nothing(best: Assembled, answer: Answer) -> Iterator[Remark]:

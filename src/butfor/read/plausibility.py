@@ -12,16 +12,19 @@ from collections.abc import Collection, Sequence
 from butfor.read.claims import PROBABILITY_KINDS, Claim
 from butfor.read.edges import stated_edges
 from butfor.read.labels import ASKING_KINDS, EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
+from butfor.read.phrases import stems
 from butfor.read.places import Placed, Places, Roles, place
 from butfor.read.table_shape import in_tables
 
 _TWICE_IN_ONE_CLAIM, _SAID_AGAIN = 16.0, 7.0
 _MALFORMED = 6.0
 _NO_ONE_QUESTION = 4.0
+_STRAY = 1.5
+_IN_NEW_WORDS = 5.0
 _IDLE = 3.0
 _CYCLE = 4.0
 _UNDRAWN_EDGE = 3.0
-_UNDECLARED, _UNDECLARED_WHEN_CLOSED = 2.0, 10.0
+_UNDECLARED, _UNDECLARED_WHEN_CLOSED = 2.0, 14.0
 _AGAINST_THE_GRAPH, _ACROSS_THE_GRAPH = 2.0, 1.2
 _HIDDEN_BUT_MEASURED = 2.5
 _NO_TABLE = 0.7
@@ -41,6 +44,14 @@ _Placed = Sequence[Placed]
 
 def oddness(claims: Sequence[Claim], places: Places) -> float:
     placed = [(claim, place(claim, places)) for claim in claims if claim.kind in _PLACED_KINDS]
+    # A number whose variables are its own is set aside, whatever its shape.
+    mentions = Counter(variable for _, roles in placed for variable in _variables(roles))
+    connected = [
+        (claim, roles)
+        for claim, roles in placed
+        if claim.kind is not Kind.EQUAL or any(mentions[each] > 1 for each in _variables(roles))
+    ]
+    strays, placed = len(placed) - len(connected), connected
     closed = any(claim.test is Test.CLOSED for claim in claims)
     is_asked = any(claim.kind in QUESTION_KINDS or "?" in claim.span.text for claim in claims)
     return (
@@ -48,6 +59,8 @@ def oddness(claims: Sequence[Claim], places: Places) -> float:
         + _loose_ends(placed, closed)
         + _against_graph(placed, closed)
         + in_tables(placed)
+        + _STRAY * strays
+        + _IN_NEW_WORDS * _totals_in_new_words(placed)
         + _IDLE * _is_idle(placed)
         + _NO_ONE_QUESTION * (sum(claim.kind in QUESTION_KINDS for claim in claims) != is_asked)
     )
@@ -128,6 +141,23 @@ def _loose_ends(placed: _Placed, closed: bool) -> float:
         asked = _named(placed, ASKING_KINDS, Role.TARGET, Role.CAUSE, Role.GIVEN, Role.HAD)
         cost += _ASKED_BUT_UNMEASURED * len(asked & known - measured - ruled)
     return cost
+
+
+def _totals_in_new_words(placed: _Placed) -> int:
+    """A share beside a variable's table, in words found nowhere else, is likelier an aside."""
+    rows = [(claim, roles) for claim, roles in placed if claim.kind is Kind.EQUAL]
+    tabled = {e.variable for _, roles in rows if roles[Role.GIVEN] for e in roles[Role.TARGET]}
+    totals = [
+        claim for claim, roles in rows if len(claim.uses) == 1 and {*_variables(roles)} <= tabled
+    ]
+    return sum(
+        all(
+            stems(total.uses[0].phrase).isdisjoint(c.mentioned)
+            for c, _ in placed
+            if c.span != total.span
+        )
+        for total in totals
+    )
 
 
 def _is_idle(placed: _Placed) -> bool:

@@ -16,7 +16,7 @@ from butfor.read.variables import Candidate
 
 _MOST_RIVALS = 6
 _TOLERANCE = 1e-6
-_CLASHING_RIVAL = 0.3
+_WEAK_RIVAL = 0.25
 
 
 def dissent(candidates: Sequence[Candidate], answer: Answer) -> tuple[float, Remark] | None:
@@ -36,7 +36,8 @@ def dissent(candidates: Sequence[Candidate], answer: Answer) -> tuple[float, Rem
             agreeing += exp(-candidate.cost)
         else:
             is_clash = other.status is Status.CONTRADICTORY
-            differing += exp(-candidate.cost) * (_CLASHING_RIVAL if is_clash else 1)
+            leans_alike = isinstance(answer.guess, str) and answer.guess == other.guess
+            differing += exp(-candidate.cost) * (_WEAK_RIVAL if is_clash or leans_alike else 1)
             first = first or candidate
     return (
         (differing / (agreeing + differing), _difference(candidates[0], first)) if first else None

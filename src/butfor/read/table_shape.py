@@ -15,7 +15,7 @@ _GAP, _FURTHER_GAP = 1.5, 0.4
 _JOINT = 1.2
 _SPLIT_RUN = 3.5
 _RAGGED = 1.5
-_TOLD_TWICE = 1.0
+_TOLD_TWICE = 2.0
 _ROUNDING = 0.011
 
 _Row = dict[Place | None, float]

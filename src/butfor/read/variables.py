@@ -160,7 +160,8 @@ class _Search:
                     yield others | {part, rest}
                     yield from (others | {joined} for joined in self._unions(part, rest))
                 for target in ordered:
-                    if target != group and self._closest(part, target) > _HOPELESS:
+                    is_name = _members(target) <= self.wording.names
+                    if target != group and (is_name or self._closest(part, target) > _HOPELESS):
                         left = others - {target} | ({rest} if rest else set())
                         yield from (left | {joined} for joined in self._unions(part, target))
         # Two variables trade their names, or one takes another's.

@@ -21,6 +21,7 @@ Group = frozenset[Cell]
 _SURE = 8.0
 _WEIGHT_OF_BEST_LINKS = 0.6
 _WEIGHT_OF_SIGNS = 1.5
+_NAME_MEANS_ITS_STATE = 3.0
 _THIRD_STATE = 1.5
 _ONLY_A_NAME = 20.0
 
@@ -32,7 +33,11 @@ class Wording:
         self.names = frozenset(at for at, phrase in enumerate(phrases) if phrase not in stated)
         """Phrases that may stand for a variable as a whole, as "age" does."""
         different, same, other = np.moveaxis(compare(phrases, claims) + 1e-7, -1, 0)
-        related, likelier = same + other, np.maximum(same, other)
+        related = same + other
+        # In "does schooling raise pay?", a name stands for the state that the story speaks of.
+        is_name = np.isin(np.arange(len(phrases)), list(self.names))
+        same = np.where(is_name[:, None] != is_name, same * _NAME_MEANS_ITS_STATE, same)
+        likelier = np.maximum(same, other)
         self.link: list[list[float]] = np.log(related / different).clip(-_SURE, _SURE).tolist()
         """The log-odds that two phrases are of one variable."""
         weight = _WEIGHT_OF_SIGNS * np.maximum(related, 0.1) ** 0.5
