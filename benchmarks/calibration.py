@@ -80,7 +80,7 @@ def calibrate(rows, allowed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--wrong", type=float, default=0.028, help="the share of free text allowed")
+    parser.add_argument("--wrong", type=float, default=0.03, help="the share of free text allowed")
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
     options = parser.parse_args()
     rows = [observe(*each) for each in track(list(stories()), "reading", transient=True)]

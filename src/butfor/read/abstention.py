@@ -16,7 +16,7 @@ from butfor.model.reading import Remark
 from butfor.read import doubts
 from butfor.read.assembly import Assembled
 from butfor.read.claims import Claim
-from butfor.read.labels import Test
+from butfor.read.labels import Kind, Test
 from butfor.read.plausibility import oddness
 from butfor.read.rivals import dissent
 from butfor.read.salvage import LARGE
@@ -24,6 +24,7 @@ from butfor.read.variables import Candidate
 from butfor.read.weights import DATA
 
 WEIGHTS = DATA / "abstention.json"
+_LINKS = (Kind.AFFECTS, Kind.CAUSES_ALL)
 _TWO_WAYS = "it can be read in more than one way"
 
 
@@ -64,7 +65,8 @@ def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> I
     candidate = candidates[0]
     # A misreading most often shows as a gap or a clash, so those answers get the harder look.
     is_open = answer.status is not Status.EXACT
-    shakiest = max(best.relevant, key=lambda claim: claim.doubt)
+    # Doubt about a link is mostly whether it "causes" or "affects", which the rivals weigh.
+    shakiest = max(best.relevant, key=lambda claim: claim.doubt * (claim.kind not in _LINKS))
     unsure = Remark(shakiest.span, _TWO_WAYS)
     # A closed graph leaves each phrase a few places to go, however unlike the words are.
     is_closed = any(claim.test is Test.CLOSED for claim in candidate.claims)

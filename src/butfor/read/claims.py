@@ -181,6 +181,8 @@ def _whole_parts(passage: Passage, frame: Frame, known: _Known) -> list[tuple[Pa
         if found and (last := found[-1][0]).role is part.role and part.mention < len(mentions):
             gap = passage.words[mentions[last.mention].end : mentions[part.mention].start]
             words, before = {word.text for word in gap}, found[-1][1]
+            edges = (mentions[last.mention].end - 1, mentions[part.mention].start)
+            words |= {passage.words[at].text for at in edges} & {"and", "or"}
             is_glued = (gap or part.role is not Role.GIVEN) and words <= _GLUE
             ours, theirs = stems(whole.phrase), stems(before.phrase)
             is_known = ours | theirs in known and words.isdisjoint(("and", "or", "nor", "but"))

@@ -45,9 +45,13 @@ def _roots(sentence: Masked) -> list[list[tuple[int, str]]]:
     ]
 
 
+def _naming(mention: Sequence[tuple[int, str]]) -> frozenset[str]:
+    return frozenset(root for _, root in mention) - FUNCTION_WORDS
+
+
 def _partings(sentence: Masked) -> set[tuple[str, str, bool]]:
     """Each two words in its mentions, and whether they are in different ones."""
-    mentions = [{root for _, root in each} - FUNCTION_WORDS for each in _roots(sentence)]
+    mentions = list(map(_naming, _roots(sentence)))
     shared = {root for one, other in permutations(mentions, 2) for root in one & other}
     return {
         (first, second, one is not other)
@@ -62,6 +66,7 @@ class Usage:
     def __init__(self, sentences: Sequence[Masked]) -> None:
         self._seen: dict[_Key, Floats] = defaultdict(lambda: np.zeros(len(Tag), np.float32))
         self._counted = set(sentences)
+        self._wholes: set[frozenset[str]] = set()
         self._parted = Counter[tuple[str, str, bool]]()
         for sentence in dict.fromkeys(sentences):
             chances = skim(sentence)
@@ -69,6 +74,7 @@ class Usage:
                 self._seen[word] += chances[at]
                 self._seen[pair] += chances[at]
             self._parted.update(_partings(sentence))
+            self._wholes.update(map(_naming, _roots(sentence)))
 
     def is_counted(self, word: str) -> bool:
         """Whether it names the thing counted more often than a variable."""
@@ -79,7 +85,8 @@ class Usage:
         """In "salted roads freeze", other sentences show that roads are the thing counted."""
         chances, found = skim(sentence), []
         own = chances * (sentence in self._counted)
-        breaks = set(self._breaks(sentence))
+        joints = set(self._joints(sentence))
+        breaks = {*self._breaks(sentence), *(at + 1 for at in joints)}
         for at, word, pair in _keys(sentence):
             alone, after = ((self._seen[key] - own[at]).clip(0) for key in (word, pair))
             scores = np.zeros(len(Tag))
@@ -96,9 +103,18 @@ class Usage:
                 scores[Tag.INSIDE] += _OF_THE_PAIR * np.log1p(after[Tag.INSIDE] / _DOUBT)
                 scores[_STARTS] += _OF_THE_PAIR * np.log1p(after[_STARTS].sum() / _DOUBT)
             scores[Tag.INSIDE] -= _OF_A_PARTING * (at in breaks)
+            scores[Tag.OUTSIDE] += 2 * _OF_A_PARTING * (at in joints)
             if np.ptp(scores) > 0.3:
-                found.append((at, tuple((scores - scores.max()).clip(-9).round().tolist())))
+                found.append((at, tuple((scores - scores.max()).clip(-16).round().tolist())))
         return tuple(found)
+
+    def _joints(self, sentence: Masked) -> Iterator[int]:
+        """Where "and" or "or" stands between two things that are mentioned on their own."""
+        for mention in _roots(sentence):
+            for cut, (at, root) in enumerate(mention):
+                sides = {_naming(mention[:cut]), _naming(mention[cut + 1 :])}
+                if root in ("and", "or") and sides <= self._wholes:
+                    yield at
 
     def _breaks(self, sentence: Masked) -> Iterator[int]:
         """Where a mention seems to run two variables together: "damp pots crack" is two."""

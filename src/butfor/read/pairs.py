@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from butfor.read.company import company
 from butfor.read.embedding import Embedded, embed
 from butfor.read.encoder import Encoder, softmax
 from butfor.read.inputs import Floats
-from butfor.read.phrases import Phrase
+from butfor.read.phrases import Likeness, Phrase, likeness
 from butfor.read.resemblance import resemblances
 from butfor.read.weights import PAIRS_FILE, weights_folder
 
@@ -39,6 +40,16 @@ def compare(phrases: Sequence[Phrase], claims: Sequence[Claim]) -> Floats:
         return np.zeros((0, 0, 3), np.float32)
     described = describe(phrases, claims, embed(phrases))
     return softmax(np.mean([judge(weights, *described) for weights in _judges()], axis=0))
+
+
+def kinship(phrases: Sequence[Phrase]) -> Floats:
+    """1 for phrases with related words, and for the rest the cosine of their embeddings."""
+    known = embed(phrases)
+    found = np.ones((len(phrases), len(phrases)), np.float32)
+    for (row, one), (column, other) in combinations(enumerate(map(known.__getitem__, phrases)), 2):
+        if all(likeness(a, b) is Likeness.UNRELATED for a in one.words for b in other.words):
+            found[row, column] = found[column, row] = one.whole @ other.whole
+    return found
 
 
 def judge(weights: Mapping[str, Floats], pairs: Floats, vectors: Floats) -> Floats:

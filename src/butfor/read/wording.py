@@ -10,7 +10,7 @@ import numpy as np
 
 from butfor.read.claims import Choices, Claim
 from butfor.read.labels import Kind
-from butfor.read.pairs import compare
+from butfor.read.pairs import compare, kinship
 from butfor.read.phrases import Phrase
 
 Cell = frozenset[int]
@@ -22,6 +22,7 @@ _SURE = 8.0
 _WEIGHT_OF_BEST_LINKS = 0.6
 _WEIGHT_OF_SIGNS = 1.5
 _NAME_MEANS_ITS_STATE = 3.0
+_STRANGERS, _PER_COSINE = 0.27, 12.0
 _THIRD_STATE = 1.5
 _ONLY_A_NAME = 20.0
 
@@ -38,7 +39,10 @@ class Wording:
         is_name = np.isin(np.arange(len(phrases)), list(self.names))
         same = np.where(is_name[:, None] != is_name, same * _NAME_MEANS_ITS_STATE, same)
         likelier = np.maximum(same, other)
-        self.link: list[list[float]] = np.log(related / different).clip(-_SURE, _SURE).tolist()
+        # The scorer has seldom seen a story name something else, and joins strangers too readily.
+        self._kinship = kinship(phrases)
+        most = np.minimum(_SURE, _PER_COSINE * (self._kinship - _STRANGERS))
+        self.link: list[list[float]] = np.log(related / different).clip(-_SURE, most).tolist()
         """The log-odds that two phrases are of one variable."""
         weight = _WEIGHT_OF_SIGNS * np.maximum(related, 0.1) ** 0.5
         self.surprise: list[list[list[float]]] = [
@@ -59,6 +63,8 @@ class Wording:
             closest = max(mates, key=self.link[at].__getitem__, default=None)
             if closest is not None:
                 is_name = at in self.names or closest in self.names
+                if not is_name and self._kinship[at, mates].max() < _STRANGERS:
+                    worst = 2 * _SURE
                 sign = 0 if is_name else self.surprise[closest in cell][at][closest]
                 worst = max(worst, -self.link[at][closest], 2 * sign - _SURE * (not sign))
             worst = max([worst, *apart])

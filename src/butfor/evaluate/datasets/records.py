@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import json
 import re
 import unicodedata
@@ -139,13 +138,14 @@ def _record(number: int, place: str, row: Any) -> Record:
 
 
 def _table(path: Path, text: str, columns: Collection[str]) -> Source:
-    csv.field_size_limit(MAX_WHOLE_BYTES)  # A context can be a whole article.
     delimiter, start, header = table.find_header(text[:200_000], list(columns), str(path))
     names = [fold(cell) for cell in header if fold(cell)]
     if len(set(names)) < len(names) and set(names).intersection(columns):
         twice = next(name for name in names if names.count(name) > 1)
         raise InputError(f"{path}, line {start}: two columns are named `{twice}`")
-    rows = (row for row in table.records(text, delimiter, str(path)) if row[0] > start)
+    # A context can be a whole article.
+    every_row = table.records(text, delimiter, str(path), MAX_WHOLE_BYTES)
+    rows = (row for row in every_row if row[0] > start)
     return Source(path, _table_records(rows, header), delimiter=delimiter)
 
 

@@ -95,8 +95,11 @@ def parse_table(text: str, model: Model, name: str = "the table") -> Table:
     return Table(name, tuple(columns), counts, lines, tuple(notes))
 
 
-def records(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
+def records(
+    text: str, delimiter: str, name: str, longest_cell: int = 2**17
+) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not blank, each with the line that it starts on."""
+    csv.field_size_limit(longest_cell)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
