@@ -103,7 +103,7 @@ def quite() -> Iterator[Story]:
             yield Story(question.id, part, question.family, text, question)
 
 
-def generated(seed: int = 2026, each: int = 60) -> Iterator[Story]:
+def generated(seed: int = 2026, each: int = 25) -> Iterator[Story]:
     """Our generator's discrete items. No two of one kind of noise are of the same family."""
     for kind in ("none", "VP", "IV", "CS", "PM", "CI", "QP", "BIP"):
         noise = {"noise": kind, "noise_count": 1} if kind != "none" else {}

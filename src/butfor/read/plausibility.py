@@ -166,7 +166,7 @@ def _is_idle(placed: _Placed) -> bool:
         return False
     asked = _named(placed, (Kind.PROBABILITY,), Role.TARGET)
     rows = [roles for claim, roles in placed if claim.kind is Kind.EQUAL]
-    is_given = any({*_variables(roles)} == asked for roles in rows)
+    is_given = any({*_variables(roles)} == asked and not roles[Role.GIVEN] for roles in rows)
     return is_given and any(roles[Role.GIVEN] for roles in rows)
 
 
