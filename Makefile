@@ -15,7 +15,7 @@ demo: $(VENV)/.runtime
 	$(BIN)/butfor eval demo/items.jsonl --out demo/run
 
 test: lint
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest -q
 
 lint: $(VENV)/.development
 	$(BIN)/ruff check .

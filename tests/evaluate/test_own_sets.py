@@ -37,7 +37,7 @@ ROWS = [
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.encode("utf-16"),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
         "[Draft] Set\n\n Text ;ANSWER;ward;\nIs it, then?;Yes.;007;\n;;;\nHow likely?;0,25;12;\n",
         "question\tlabel\tward\nIs it, then?\tTRUE\t007\nHow likely?\t25%\t12",
         ROWS,
