@@ -10,7 +10,7 @@ import numpy as np
 from butfor.read.base import HEADS, LAYERS
 from butfor.read.inputs import Floats, Integers, Pieces
 
-FOCUS_WIDTH, FOCUS_LAYERS, FOCUS_HEADS = 128, 2, 4
+FOCUS_WIDTH, FOCUS_LAYERS, FOCUS_HEADS = 128, 3, 4
 NORM_EPSILON = 1e-12
 
 
@@ -62,14 +62,28 @@ class Encoder:
         return described + self.linear("recalled_in", mentions) if len(cues) else described
 
     def refocus(
-        self, words: Floats, recalled: Floats, pieces: Pieces, anchors: Sequence[int]
+        self,
+        words: Floats,
+        echoes: Integers,
+        recalled: Floats,
+        pieces: Pieces,
+        anchors: Sequence[int],
     ) -> Floats:
-        """A state for each word and then each recalled mention, as seen from each anchor."""
+        """A state for each word and then each recalled mention, as seen from each anchor.
+
+        Between layers a number sees what its neighbours make of each word, since they run parallel.
+        """
         offsets = np.stack([pieces.offsets(anchor, len(recalled)) for anchor in anchors])
         states: Floats = self._weights["offsets.weight"][offsets].sum(axis=2)
-        states += np.concatenate([self.linear("word_in", words), recalled])
+        own = self.linear("word_in", words) + self._weights["echoes.weight"][echoes]
+        states += np.concatenate([own, recalled])
         states += self.linear("anchor_in", words[list(anchors)])[:, None]
+        before, after = pieces.neighbours(anchors).T
         for layer in range(FOCUS_LAYERS):
+            if layer:
+                padded = np.concatenate([states, np.zeros_like(states[:1])])
+                beside = np.concatenate([padded[before], padded[after]], -1)
+                states = states + self.linear(f"beside.{layer - 1}", beside)
             states = self._layer(f"focus.{layer}", states, FOCUS_HEADS)
         return states
 

@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
 
-# How far the network can tell an anchor from a word: in words, numbers, commas and conjunctions.
-REACH = (24, 3, 4, 3)
+# How far the network can tell an anchor from a word, in each kind of landmark.
+REACH = (24, 3, 4, 3, 2)
+_LANDMARKS = ((",", ";", ":", "."), ("and", "but", "or"), (";", ":"))
 OFFSET_COUNT = sum(2 * reach + 1 for reach in REACH)
 _PIECES_PER_WORD = 6
 
@@ -30,7 +31,7 @@ class Pieces:
     """The word that each piece belongs to."""
     is_number: Integers
     landmarks: Integers
-    """For each word, how many words, numbers, commas and conjunctions there are up to it."""
+    """For each word, how many words, numbers, stops, conjunctions and long stops lead up to it."""
 
     def pooling(self) -> Floats:
         """The matrix that averages pieces into words."""
@@ -48,6 +49,13 @@ class Pieces:
         rows: Integers = np.clip(places - self.landmarks[anchor], -reach, reach) + centres
         return rows
 
+    def neighbours(self, anchors: Sequence[int]) -> Integers:
+        """For each anchor that is a number, which are the numbers before and after it. Else -1."""
+        counts = self.landmarks[:, 1].tolist()
+        ranks = [counts[at] if at and counts[at] > counts[at - 1] else -9 for at in anchors]
+        rows = {rank: row for row, rank in enumerate(ranks)}
+        return np.array([[rows.get(rank - 1, -1), rows.get(rank + 1, -1)] for rank in ranks])
+
 
 def to_pieces(tokenizer: Tokenizer, words: Sequence[str], numbers: Sequence[int]) -> Pieces:
     """`numbers` are positions in `words`."""
@@ -60,7 +68,7 @@ def to_pieces(tokenizer: Tokenizer, words: Sequence[str], numbers: Sequence[int]
     owners = np.repeat(np.arange(len(marked)), [len(ids) for ids in split])
     flags = np.array(
         [
-            (1, index - 1 in numbers, word in (",", ";", ":", "."), word in ("and", "but", "or"))
+            (1, index - 1 in numbers, *(word in kind for kind in _LANDMARKS))
             for index, word in enumerate(marked)
         ]
     )

@@ -15,7 +15,7 @@ from butfor.read.phrases import stems, to_phrase
 _MOST, _OLDEST, _ACTS = 12, 5, 3
 _USES = 1 + 2 * len(Role)
 _SIZES = (_MOST, _OLDEST + 1, 2, 3, *(_USES,) * _ACTS)
-CUE_COUNT, CUES_EACH = sum(_SIZES), len(_SIZES)
+CUE_COUNT, CUES_EACH, ECHO_COUNT = sum(_SIZES), len(_SIZES), 1 + _USES
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,3 +75,14 @@ def cues(memory: Memory, words: Sequence[str]) -> Integers:
     starts = np.cumsum(_SIZES) - _SIZES
     found: Integers = np.array(rows, np.int64).reshape(-1, CUES_EACH) + starts
     return found
+
+
+def echoes(memory: Memory, words: Sequence[str]) -> Integers:
+    """For each word and end marker: 0 if it is new, and else its last use in a recalled mention."""
+    used = {
+        root: 1 + next(filter(None, each.uses), 0)
+        for each in reversed(memory)
+        for root in each.stems
+    }
+    found = [max(used.get(root, 0) for root in stems((word,))) for word in words]
+    return np.array([0, *found, 0], np.int64)

@@ -15,7 +15,7 @@ from butfor.read.encoder import Encoder, softmax
 from butfor.read.frames import SENTENCE, Frame, Mention, Tagging
 from butfor.read.inputs import Floats, Pieces, to_pieces
 from butfor.read.labels import EFFECT_KINDS, NUMBER_KINDS, SENTENCE_KINDS, Kind, Tag, Test
-from butfor.read.memory import Memory, cues
+from butfor.read.memory import Memory, cues, echoes
 from butfor.read.phrases import FUNCTION_WORDS
 from butfor.read.sentences import Word
 from butfor.read.weights import TAGGER_FILE, unpack, weights_folder
@@ -101,7 +101,8 @@ def tag(sentence: Masked, hints: Hints, memory: Memory, sources: Sources) -> Tag
     )
     earlier = np.array([_encode(each)[1][1:][start:end].mean(0) for each, start, end in sources])
     recalled = encoder.recall(earlier, cues(memory, sentence.words))
-    focused = encoder.refocus(states, recalled, pieces, [anchor + 1 for anchor in kinds])
+    anchors = [anchor + 1 for anchor in kinds]
+    focused = encoder.refocus(states, echoes(memory, sentence.words), recalled, pieces, anchors)
     roles, denials = (encoder.linear(head, focused[:, 1:]) for head in ("role", "negated"))
     chances = softmax(roles)
     mentions = tuple(part for each in mentions for part in _parted(each, chances, sentence.words))

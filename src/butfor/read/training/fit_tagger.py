@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -15,12 +16,13 @@ from butfor.read.base import Base
 from butfor.read.frames import SENTENCE, Frame
 from butfor.read.inputs import Floats, Pieces, to_pieces
 from butfor.read.labels import Role
-from butfor.read.memory import cues
+from butfor.read.memory import cues, echoes
 from butfor.read.training.examples import Example
 from butfor.read.training.network import Network
 
-_BATCH_PIECES = 560
-_ENCODER_RATE, _HEAD_RATE = 1.6e-4, 1e-3
+_BATCH_PIECES = 900
+_ENCODER_RATE, _HEAD_RATE = 1.4e-4, 6e-4
+_AVERAGE_EVERY, _AVERAGED_STEPS = 5, 250
 _WARM_UP = 0.03
 _LOWER_LAYERS_SETTLE = 800_000
 _UNLABELLED = -100
@@ -30,10 +32,11 @@ _UNLABELLED = -100
 class Checkpoint:
     pieces: int
     loss: float
-    network: Network
+    averaged: Mapping[str, Tensor]
+    """The weights over the latest steps, which read better than those of any one step."""
 
     def weights(self) -> dict[str, Floats]:
-        return {name: tensor.numpy() for name, tensor in self.network.state_dict().items()}
+        return {name: tensor.numpy() for name, tensor in self.averaged.items()}
 
 
 @dataclass(eq=False)
@@ -65,8 +68,8 @@ def fit_tagger(
     rates = (_HEAD_RATE, _ENCODER_RATE)
     groups = [{"params": [p for old, p in trained if old == wanted]} for wanted in (False, True)]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.0, fused=True)
-    seen = 0
-    for batch in _batches(base, passages):
+    seen, averaged = 0, deepcopy(network.state_dict())
+    for step, batch in enumerate(_batches(base, passages), 1):
         seen += sum(len(each.pieces.ids) for each in batch)
         done = min(seen / budget, 1.0)
         for group, rate in zip(optimiser.param_groups, rates, strict=True):
@@ -78,7 +81,11 @@ def fit_tagger(
         torch.nn.utils.clip_grad_norm_([p for _, p in trained], 1.0)
         optimiser.step()
         optimiser.zero_grad()
-        yield Checkpoint(seen, loss.item(), network)
+        if step % _AVERAGE_EVERY == 0 or seen >= budget:
+            share = min(_AVERAGE_EVERY / min(step, _AVERAGED_STEPS), 1.0)
+            for name, tensor in network.state_dict().items():
+                averaged[name].lerp_(tensor, share)
+        yield Checkpoint(seen, loss.item(), averaged)
         if seen >= budget:
             return
 
@@ -145,9 +152,23 @@ def _role_labels(example: Example, frame: Frame) -> np.ndarray:
     return labels
 
 
+def _neighbours(sentences: Sequence[_Sentence], lengths: Sequence[int]) -> Tensor:
+    """Each sentence comes once for each of its anchors, all in a row."""
+    found, start = [], 0
+    for each, length in dict(zip(sentences, lengths, strict=True)).items():
+        anchors = [anchor + 1 for anchor in each.example.tagging.frames]
+        views = each.pieces.neighbours(anchors)[:, None]
+        places = start + views * length + np.arange(length)[:, None]
+        found.append(np.where(views < 0, -1, places).reshape(-1, 2))
+        start += len(anchors) * length
+    return _joined(found)
+
+
 def _loss(network: Network, batch: list[_Sentence]) -> Tensor:
     words = _words(network, batch)
-    seen = torch.cat([network.word_in(words), _recalled(network, batch, words)])
+    echoed = _joined(echoes(e.example.memory, [w.text for w in e.example.words]) for e in batch)
+    fresh = network.word_in(words) + network.echoes(echoed)
+    seen = torch.cat([fresh, _recalled(network, batch, words)])
     views = []
     first_recalled = len(words)
     for each in batch:
@@ -163,7 +184,7 @@ def _loss(network: Network, batch: list[_Sentence]) -> Tensor:
     own_words = words[torch.tensor([each.first_word for each in sentences]) + at]
     states = seen.index_select(0, _joined(places)) + network.offsets(_joined(offsets))
     states = states + network.anchor_in(own_words).repeat_interleave(torch.tensor(lengths), 0)
-    states = network.refocus(states, lengths)
+    states = network.refocus(states, lengths, _neighbours(sentences, lengths))
     own = states[torch.tensor([0, *accumulate(lengths)][:-1]) + at]
     roles = _joined(_role_labels(e.example, f) for e, f in zip(sentences, frames, strict=True))
     tests = [f.test if a == SENTENCE else _UNLABELLED for a, f in zip(anchors, frames, strict=True)]

@@ -15,7 +15,7 @@ from butfor.read.base import HEADS, LAYERS, WIDTH
 from butfor.read.encoder import FOCUS_HEADS, FOCUS_LAYERS, FOCUS_WIDTH, NORM_EPSILON
 from butfor.read.inputs import OFFSET_COUNT
 from butfor.read.labels import Kind, Role, Tag, Test
-from butfor.read.memory import CUE_COUNT
+from butfor.read.memory import CUE_COUNT, ECHO_COUNT
 
 _DROPOUT = 0.08
 _RAGGEDNESS = 1.5
@@ -80,9 +80,12 @@ class Network(nn.Module):
         self.focus = nn.ModuleList(
             Layer(FOCUS_WIDTH, FOCUS_HEADS, 2 * FOCUS_WIDTH) for _ in range(FOCUS_LAYERS)
         )
+        self.echoes = nn.Embedding(ECHO_COUNT, FOCUS_WIDTH)
+        self.beside = nn.ModuleList(nn.Linear(2 * FOCUS_WIDTH, FOCUS_WIDTH) for _ in self.focus[1:])
         self.role, self.negated = nn.Linear(FOCUS_WIDTH, len(Role)), nn.Linear(FOCUS_WIDTH, 2)
         self.kind, self.test = nn.Linear(FOCUS_WIDTH, len(Kind)), nn.Linear(FOCUS_WIDTH, len(Test))
-        nn.init.zeros_(self.number_mark.weight)
+        for silent in (self.number_mark.weight, self.echoes.weight, *self.beside.parameters()):
+            nn.init.zeros_(silent)
         nn.init.normal_(self.offsets.weight, std=0.1)
         nn.init.normal_(self.cues.weight, std=0.2)
 
@@ -101,8 +104,11 @@ class Network(nn.Module):
             states = layer(states, packing)
         return states
 
-    def refocus(self, states: Tensor, lengths: Sequence[int]) -> Tensor:
-        packing = Packing(lengths)
-        for layer in self.focus:
-            states = layer(states, packing)
+    def refocus(self, states: Tensor, lengths: Sequence[int], neighbours: Tensor) -> Tensor:
+        """`neighbours` has, for each place, the same word's places for the numbers beside, or -1."""
+        packing, rows = Packing(lengths), neighbours.flatten() + 1
+        states = self.focus[0](states, packing)
+        for beside, layer in zip(self.beside, self.focus[1:], strict=True):
+            heard = functional.pad(states, (0, 0, 1, 0)).index_select(0, rows)
+            states = layer(states + beside(heard.view(len(states), -1)), packing)
         return states
