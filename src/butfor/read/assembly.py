@@ -33,7 +33,7 @@ from butfor.read.probabilities import state_probabilities
 from butfor.read.question import ACTUAL_KINDS, CHOOSING_KINDS, Question
 from butfor.read.rules import state_rules
 from butfor.read.salvage import LARGE
-from butfor.read.selection import bearing_on, find_question, left_out, set_aside, unusable
+from butfor.read.selection import bearing_on, find_question, left_out, not_screened_off, set_aside, unusable
 from butfor.read.variables import Candidate
 
 _UNSEEN = ("unobserved", "unmeasured", "unrecorded", "latent")
@@ -121,7 +121,8 @@ class _Assembly:
         asked = {name for claim in asking for name in self.names.variables(claim)}
         above = model.graph.ancestors(*asked & {*model.variables})
         stating = left_out(self.used, asking)
-        return (*asking, *(c for c in stating if above & {*self.names.variables(c, Role.TARGET)}))
+        stating = [c for c in stating if above & {*self.names.variables(c, Role.TARGET)}]
+        return (*asking, *not_screened_off(asking, stating, self.names))
 
     def _state(self, claim: Claim) -> None:
         names, draft = self.names, self.draft
@@ -214,11 +215,13 @@ class _Assembly:
 
     def _check_known(self, claim: Claim, told: set[str]) -> None:
         for use in claim.variable_uses:
+            phrase = " ".join(use.phrase)
             if self.names.event(use).variable not in told:
-                phrase = " ".join(use.phrase)
                 raise Unreadable(
                     claim.span, f'nothing else in the story was found to be about "{phrase}"'
                 )
+            if claim.names_states and self.names.names_no_state(use):
+                raise Unreadable(claim.span, f'"{phrase}" has several states, and it names none')
 
     def _note_assumed_links(self) -> None:
         assumed = [each.statement for each in self.draft.sources if each.assumed]

@@ -10,13 +10,14 @@ from butfor.model.statements import Number
 from butfor.read import connectives, terms
 from butfor.read.frames import SENTENCE, Frame, Part
 from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
+from butfor.read.lists import paired_off
 from butfor.read.numbers import Form
 from butfor.read.passages import Named, Passage
-from butfor.read.phrases import Phrase, stems
+from butfor.read.phrases import Phrase, is_degree, stem, stems
 
 PROBABILITY_KINDS = (Kind.EQUAL, Kind.AT_LEAST, Kind.AT_MOST)
 _OTHER_BUSINESS = (*PROBABILITY_KINDS, Kind.CONFOUNDED, Kind.CASE)
-_GLUE = frozenset("of to is was be being will all any the a an ( )".split())  # noqa: SIM905
+_GLUE = frozenset("of to is was be being will all any the a an ( ) /".split())  # noqa: SIM905
 _Known = set[frozenset[str]]
 """The stems of each mention in a story."""
 
@@ -92,8 +93,19 @@ def phrases_of(anchors: Sequence[Choices]) -> list[Phrase]:
     return list(dict.fromkeys(use.phrase for use in uses))
 
 
+def covering(anchors: Sequence[Choices]) -> list[Claim]:
+    """The best reading of each anchor, and any rival that is the first to use some phrase."""
+    claims = [choices[0] for choices in anchors if choices[0].kind is not Kind.ASIDE]
+    used = {use.phrase for claim in claims for use in claim.variable_uses}
+    for claim in sorted((each for choices in anchors for each in choices), key=lambda c: c.cost):
+        if fresh := {use.phrase for use in claim.variable_uses} - used:
+            used |= fresh
+            claims.append(claim)
+    return claims
+
+
 def _claims(passage: Passage, known: _Known) -> Iterator[Choices]:
-    frames = passage.tagging.frames
+    frames = paired_off(passage)
     own = passage.named[: len(passage.tagging.mentions)]
     blank = Claim(
         passage.span,
@@ -104,8 +116,6 @@ def _claims(passage: Passage, known: _Known) -> Iterator[Choices]:
     )
     named_kinds = terms.kinds_by_term(passage)
     for anchor, readings in frames.items():
-        if readings[0].kind is Kind.EQUAL:
-            readings = (connectives.with_conjunct(passage, readings[0]), *readings[1:])
         if anchor in named_kinds:
             readings = tuple(replace(frame, kind=named_kinds[anchor]) for frame in readings)
         if anchor == SENTENCE or _asserts(frames, readings[0]):
@@ -147,8 +157,9 @@ def _claim(blank: Claim, passage: Passage, anchor: int, frame: Frame, known: _Kn
         if figure.form is not Form.PLAIN or frame.kind is not Kind.ASIDE:
             is_spelled = figure.inner or figure.form is Form.PLAIN
             written = f"{number.value:.15g}" if is_spelled else passage.written[anchor]
-    causes = [part for part, _ in parts if part.role is Role.CAUSE]
-    joints = connectives.find_joints(passage, causes) if frame.kind >= Kind.CAUSES_ALL else ()
+    listed = Role.CAUSE if frame.kind >= Kind.CAUSES_ALL else Role.TARGET
+    causes = [part for part, _ in parts if part.role is listed]
+    joints = connectives.find_joints(passage, causes)
     return replace(
         blank,
         kind=connectives.kind_of_rule(frame.kind, joints, passage, causes),
@@ -176,16 +187,18 @@ def _whole_parts(passage: Passage, frame: Frame, known: _Known) -> list[tuple[Pa
     found: list[tuple[Part, Named]] = []
     for part in sorted(frame.parts, key=lambda part: part.mention):
         whole = named[part.mention]
-        if whole.is_topic and (part.role in has_state or whole.phrase in heads):
+        is_head = whole.phrase in heads and part.role is not Role.TARGET
+        if whole.is_topic and (part.role in has_state or is_head):
             continue
         if found and (last := found[-1][0]).role is part.role and part.mention < len(mentions):
             gap = passage.words[mentions[last.mention].end : mentions[part.mention].start]
             words, before = {word.text for word in gap}, found[-1][1]
             edges = (mentions[last.mention].end - 1, mentions[part.mention].start)
-            words |= {passage.words[at].text for at in edges} & {"and", "or"}
-            is_glued = (gap or part.role is not Role.GIVEN) and words <= _GLUE
+            words |= {passage.words[at].text for at in edges} & {"and", "or", "is", "are"}
+            is_glued = (words or part.role is not Role.GIVEN) and words <= _GLUE
             ours, theirs = stems(whole.phrase), stems(before.phrase)
             is_known = ours | theirs in known and words.isdisjoint(("and", "or", "nor", "but"))
+            is_known |= words <= {"at", "in"} and _grades(whole.phrase, theirs, known)
             if is_glued or (is_known and not (whole.topic or before.topic)):
                 found.pop()
                 part = replace(part, negated=part.negated or last.negated)
@@ -194,6 +207,11 @@ def _whole_parts(passage: Passage, frame: Frame, known: _Known) -> list[tuple[Pa
                 whole = Named(phrase, before.denied or whole.denied, False, subject, whole.says_no)
         found.append((part, whole))
     return found
+
+
+def _grades(phrase: Phrase, name: frozenset[str], known: _Known) -> bool:
+    """In "wind at moderate levels", where the story has "moderate wind" too."""
+    return is_degree(phrase[0]) and name | {stem(phrase[0])} in known
 
 
 def _threshold(passage: Passage) -> Number | None:

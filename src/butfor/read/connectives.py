@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
-from butfor.read.frames import Frame, Part
+from butfor.read.frames import Part
 from butfor.read.labels import Kind, Role
 from butfor.read.passages import Passage
 
@@ -19,7 +18,6 @@ _PREVENTED = re.compile(
     r"\b(?:prevent|ban+|forbid|prohibit|withh[oe]ld|eliminat|abolish|stop+(?: to)?)(?:e?[sd]?|ing)"
     r"(?: the| all| any| every| an?)?$"
 )
-_CHANCE_OF = re.compile(r"\b(?:probability|chance) of( not?)?(?: being| having)?$")
 _FREE_OF = re.compile(r"\bfree (?:of|from)$")
 _DENIAL = re.compile(r"\b(?:not|no|never|without|fail\w*|lift\w*)\b|n't")
 _RULE_FAMILIES = (
@@ -28,7 +26,7 @@ _RULE_FAMILIES = (
 )
 
 Joints = tuple[tuple[str, ...], ...]
-"""The words between each cause of a rule and the next."""
+"""The words between each cause of a rule and the next, or between the targets of a number."""
 
 
 def find_joints(passage: Passage, causes: Sequence[Part]) -> Joints:
@@ -79,16 +77,3 @@ def is_plainly_absent(passage: Passage, part: Part) -> bool:
     before = " ".join(w.text for w in passage.words[: passage.tagging.mentions[part.mention].start])
     is_prevented = part.role is Role.DO and _PREVENTED.search(before)
     return bool(is_prevented or _FREE_OF.search(before)) and not _DENIAL.search(before)
-
-
-def with_conjunct(passage: Passage, frame: Frame) -> Frame:
-    """In "the probability of A and B", A is a target if B is."""
-    mentions, texts = passage.tagging.mentions, [word.text for word in passage.words]
-    played = {part.mention: part.role for part in frame.parts}
-    for at, (one, other) in enumerate(pairwise(mentions)):
-        lead, gap = " ".join(texts[: one.start]), texts[one.end : other.start]
-        opens = _CHANCE_OF.search(lead)
-        if opens and gap[:1] == ["and"] and at not in played and played.get(at + 1) is Role.TARGET:
-            negated = bool(opens[1]) or bool(_DENIAL.search(" ".join(texts[one.start : one.end])))
-            return replace(frame, parts=(Part(at, Role.TARGET, negated), *frame.parts))
-    return frame

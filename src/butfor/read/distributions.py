@@ -6,82 +6,156 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from butfor.read.absences import with_absences
 from butfor.read.claims import Choices, Claim, Use
 from butfor.read.labels import Kind, Role
-from butfor.read.phrases import Phrase, stem, stems
+from butfor.read.phrases import Phrase, is_degree, stem, stems
 
 _ROUNDING = 0.0125
-_LONGEST = 16
+_LONGEST = 24
 _BARE = 4
+_HABIT = 3
+"""With this many rows in a story, two numbers that add up to one are no coincidence."""
 _OVERRULED = 1.5
-_LACKING = ("avoid", "lack", "skip", "without")
+
+_Counts = tuple[int, ...]
+"""For each number of a run, how many states it is given for."""
 
 
 def join_distributions(anchors: Sequence[Choices]) -> list[Choices]:
     joined = list(anchors)
     places = [at for at, choices in enumerate(anchors) if choices[0].kind is Kind.EQUAL]
-    absences: set[frozenset[str]] = set()
-    for run in _runs([anchors[at][0] for at in places]):
-        claims = [anchors[places[at]][0] for at in run]
-        for at, claim in zip(run, _as_one_row(claims), strict=True):
-            readings = anchors[places[at]]
-            if claim.uses != readings[0].uses:
+    runs = dict(_runs([anchors[at][0] for at in places]))
+    rows: list[list[Use]] = []
+    for start, counts in runs.items():
+        run = places[start : start + len(counts)]
+        claims = [anchors[at][0] for at in run]
+        is_sure = sum(counts) > 2 or len(runs) >= _HABIT
+        if not (is_sure or _repeats_target(*claims)):
+            continue
+        row = list(_as_one_row(claims, counts))
+        for at, claim in zip(run, row, strict=True):
+            readings = anchors[at]
+            if {*claim.uses} != {*readings[0].uses}:
                 others = (replace(each, cost=each.cost + _OVERRULED) for each in readings)
                 readings = (claim, *(each for each in others if each.uses != claim.uses))
-            joined[places[at]] = tuple(replace(each, run=run.start) for each in readings)
-            absences |= {_lacked(use) for use in claim.playing(Role.TARGET)} - {frozenset()}
-    return [tuple(_with_absences(claim, absences) for claim in choices) for choices in joined]
+            joined[at] = tuple(replace(each, run=start if is_sure else None) for each in readings)
+        if sum(counts) > 2:
+            rows.append([use for claim in row for use in claim.playing(Role.TARGET)])
+    return with_absences(joined, rows)
 
 
-def _runs(claims: Sequence[Claim]) -> Iterator[range]:
+def _repeats_target(first: Claim, second: Claim | None = None) -> bool:
+    ours, theirs = ({*each.playing(Role.TARGET)} if each else set() for each in (first, second))
+    return len(ours) == 1 and ours < theirs
+
+
+def _runs(claims: Sequence[Claim]) -> Iterator[tuple[int, _Counts]]:
     start = 0
     while start < len(claims):
-        end = next(_ends(claims, start), start + 1)
-        if end - start > 2:
-            yield range(start, end)
-        start = end
+        counts = _run_from(claims[start : start + _LONGEST + 1])
+        if sum(counts) > 1:
+            yield start, counts
+        start += len(counts) or 1
 
 
-def _ends(claims: Sequence[Claim], start: int) -> Iterator[int]:
-    """Where a run from `start` could stop. A number for several states may count for each."""
-    first = claims[start]
-    sums, given = {0.0}, {use.phrase for use in first.playing(Role.GIVEN)}
-    for end, claim in enumerate(claims[start : start + _LONGEST], start + 1):
-        if claim.number is None or claim.is_count or not _goes_on(claim, first, given):
-            return
-        counts = range(1, len(claim.playing(Role.TARGET)) + 1)
-        sums = {total + claim.number.value * count for total in sums for count in counts}
-        after = claims[end] if end < len(claims) else None
+def _run_from(claims: Sequence[Claim]) -> _Counts:
+    """The shortest run that opens these claims, if any does."""
+    sums: dict[float, _Counts] = {0.0: ()}
+    for at, claim in enumerate(claims[:_LONGEST]):
+        if claim.number is None or claim.is_count or not _goes_on(claim, claims[:at]):
+            break
+        # Where two ways give one sum, the later stands, which counts more states.
+        sums = {
+            round(total + claim.number.value * count, 6): (*counts, count)
+            for total, counts in sums.items()
+            for count in _possible_counts(claim, claims[:at])
+            if total < 1 + _ROUNDING
+        }
+        after = claims[at + 1] if claims[at + 1 :] else None
         has_more = after and after.number and after.number.value < _ROUNDING
-        if has_more and after and _goes_on(after, first, given):
+        if has_more and after and _goes_on(after, claims[: at + 1]):
             continue
-        if any(abs(total - 1) < _ROUNDING for total in sums):
-            yield end
+        best = min(sums, key=lambda total: abs(total - 1), default=0.0)
+        if abs(best - 1) < _ROUNDING:
+            is_other_case = at == 1 and not {*_own(claim)} <= {*claims[0].playing(Role.GIVEN)}
+            return () if is_other_case else sums[best]
+    return ()
 
 
-def _goes_on(claim: Claim, first: Claim, given: set[Phrase]) -> bool:
-    own = [use for use in claim.playing(Role.GIVEN) if not use.is_recalled]
-    if claim is first:
+def _possible_counts(claim: Claim, before: Sequence[Claim]) -> range:
+    """In a sentence of its own, the chance "of A and B" is a joint one, unless it is for each."""
+    is_apart = all(each.span != claim.span for each in before)
+    is_joint = is_apart and any("and" in joint for joint in claim.joints)
+    return range(1 + is_joint, len(claim.playing(Role.TARGET)) + 1)
+
+
+def _goes_on(claim: Claim, before: Sequence[Claim]) -> bool:
+    if not before:
         return True
-    if claim.span != first.span and own:
+    first = before[0]
+    if claim.span != before[-1].span and _own(claim):
         return False
-    is_new = {stems(u.phrase) for u in claim.playing(Role.TARGET)} != {
-        stems(u.phrase) for u in first.playing(Role.TARGET)
-    }
-    return (is_new or own == first.playing(Role.GIVEN)) and {u.phrase for u in own} <= given
+    ours, theirs = ({*each.playing(Role.TARGET)} for each in (claim, first))
+    given = first.playing(Role.GIVEN)
+    if {stems(use.phrase) for use in ours} == {stems(use.phrase) for use in theirs}:
+        return ours != theirs and {*claim.playing(Role.GIVEN)} <= {*given}
+    # In a long list, a state may be taken for the condition of those that follow it.
+    listed = {use.phrase for each in before[1:] for use in each.playing(Role.TARGET)}
+    return {use.phrase for use in _own(claim)} <= listed | {use.phrase for use in given}
 
 
-def _as_one_row(claims: Sequence[Claim]) -> Iterator[Claim]:
+def _own(claim: Claim) -> list[Use]:
+    return [use for use in claim.playing(Role.GIVEN) if not use.is_recalled]
+
+
+def _as_one_row(claims: Sequence[Claim], counts: _Counts) -> Iterator[Claim]:
     targets = [claim.playing(Role.TARGET) for claim in claims]
-    shared = Counter(use.phrase for listed in targets if len(listed) > 1 for use in listed[:1])
-    subject = next((use.topic for listed in targets for use in listed if use.topic), ())
-    subject = subject or next((phrase for phrase, count in shared.items() if count > 1), ())
-    alone = {stems(listed[0].phrase) for listed in targets if len(listed) == 1}
-    for claim, listed in zip(claims, targets, strict=True):
+    subject = _subject(targets, counts)
+    alone = {
+        (stems(use.phrase), use.negated)
+        for listed, count in zip(targets, counts, strict=True)
+        for use in listed
+        if len(listed) == count
+    }
+    states = []
+    for listed, count in zip(targets, counts, strict=True):
         # No state has two numbers in one row, and the subject is no state.
-        states = [u for u in listed if stems(u.phrase) not in (*alone, stems(subject))] or listed
-        headed = dict.fromkeys(_headed(use, subject) for use in states)
-        yield replace(claim, uses=(*claims[0].playing(Role.GIVEN, Role.DO), *headed))
+        taken = {(stems(subject), False), *(alone if len(listed) > count else ())}
+        own = [use for use in listed if (stems(use.phrase), use.negated) not in taken] or listed
+        states.append(_merged(own, count))
+    subject = subject or _shared_by_degrees([use for listed in states for use in listed])
+    votes = Counter(use for claim in claims for use in claim.uses)
+    conditions = [
+        max(use, replace(use, negated=not use.negated), key=votes.__getitem__)
+        for use in claims[0].playing(Role.GIVEN, Role.DO)
+    ]
+    for claim, listed in zip(claims, states, strict=True):
+        headed = dict.fromkeys(_headed(use, subject) for use in listed)
+        yield replace(claim, uses=(*conditions, *headed))
+
+
+def _subject(targets: Sequence[Sequence[Use]], counts: _Counts) -> Phrase:
+    """A topic, or else a spare target that several numbers share."""
+    topics = Counter(use.topic for listed in targets for use in listed if use.topic)
+    spare = Counter(
+        use.phrase for listed, count in zip(targets, counts, strict=True) for use in listed[:-count]
+    )
+    shared = [phrase for phrase, count in spare.most_common() if count > 1]
+    return max(topics, key=topics.__getitem__, default=shared[0] if shared else ())
+
+
+def _merged(states: Sequence[Use], count: int) -> list[Use]:
+    """Where the sum allows only `count` states, the last few mentions name one between them."""
+    *kept, last = states[:count]
+    words = dict.fromkeys(word for use in states[len(kept) :] for word in use.phrase)
+    return [*kept, replace(last, phrase=tuple(words))]
+
+
+def _shared_by_degrees(states: Sequence[Use]) -> Phrase:
+    """In "no, light or heavy rain", the one state that has other words has them for all."""
+    rests = {tuple(word for word in use.phrase if not is_degree(word)) for use in states}
+    return max(rests) if len(rests) == 2 and () in rests else ()
 
 
 def _headed(use: Use, subject: Phrase) -> Use:
@@ -89,27 +163,3 @@ def _headed(use: Use, subject: Phrase) -> Use:
     if not subject or len(rest) > _BARE or stems(subject) <= stems(use.phrase):
         return use
     return replace(use, phrase=subject + rest, topic=subject)
-
-
-def _lacked(use: Use) -> frozenset[str]:
-    """The stems of what it says is absent, if it does."""
-    if use.phrase[1:] and stem(use.phrase[0]) in _LACKING:
-        return stems(use.phrase[1:]) if not use.negated else frozenset()
-    return stems(use.phrase) if use.says_no or use.negated else frozenset()
-
-
-def _with_absences(claim: Claim, absences: set[frozenset[str]]) -> Claim:
-    """Beside "light rain" and "heavy rain", "no rain" is a state, and denies no other."""
-    if not absences:
-        return claim
-    uses = (
-        replace(use, phrase=("none", *_core(use.phrase)), negated=False)
-        if _lacked(use) in absences
-        else use
-        for use in claim.uses
-    )
-    return replace(claim, uses=tuple(uses))
-
-
-def _core(phrase: Phrase) -> Phrase:
-    return phrase[1:] if phrase[1:] and stem(phrase[0]) in _LACKING else phrase

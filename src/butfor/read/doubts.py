@@ -15,7 +15,7 @@ from butfor.model.statements import Edge, Stated
 from butfor.read.assembly import Assembled
 from butfor.read.claims import PROBABILITY_KINDS, Claim
 from butfor.read.labels import Kind, Test
-from butfor.read.phrases import stems
+from butfor.read.phrases import DENIALS, stems
 from butfor.read.sentences import split_words
 from butfor.read.variables import Candidate
 
@@ -26,7 +26,6 @@ _UNSEEN = re.compile(
     re.IGNORECASE,
 )
 _COMMON_CAUSE = re.compile(r"\b(?:both|common|confound|factor|trait|cause)", re.IGNORECASE)
-_DENIAL = re.compile(r"\b(?:no|not|nothing|without|neither|nor|free)\b|n't", re.IGNORECASE)
 
 
 def _stems(claims: Sequence[Claim]) -> set[str]:
@@ -109,7 +108,7 @@ def hidden_causes_passed_over(best: Assembled) -> Iterator[Remark]:
     spans = [each.span for each in best.reading.sources]
     for span in dict.fromkeys(spans + [each.span for each in best.reading.set_aside]):
         found = _COMMON_CAUSE.search(span.text) and _UNSEEN.search(span.text)
-        if found and not _DENIAL.search(span.text[: found.start()]):
+        if found and not DENIALS.search(span.text[: found.start()]):
             yield Remark(
                 span, "it seems to speak of a hidden cause, but of what was not understood"
             )

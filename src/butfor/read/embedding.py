@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -19,6 +20,8 @@ _LONGEST, _BATCH, _MOST_KEPT = 14, 64, 4096
 class Embedded:
     words: list[str]
     whole: Floats
+    plain: Floats
+    """The mean of its word pieces before any layer, which keeps more of what sets opposites apart."""
     each: Floats
     foreign: float
     """The share of its words that the encoder can only spell out."""
@@ -50,4 +53,12 @@ def _describe(words: list[str], pieces: Pieces, states: Floats) -> Embedded:
         count > len(word) / 3.5 and (count > 1 or len(word) == 1)
         for count, word in zip(counts, words, strict=True)
     )
-    return Embedded(words, vectors[0], vectors[1:], spelled / len(words))
+    plain = load_base().weights["pieces.weight"][pieces.ids[1:-1]].mean(axis=0) - _usual_piece()
+    plain /= np.linalg.norm(plain)
+    return Embedded(words, vectors[0], plain, vectors[1:], spelled / len(words))
+
+
+@cache
+def _usual_piece() -> Floats:
+    usual: Floats = load_base().weights["pieces.weight"][::7].mean(axis=0)
+    return usual

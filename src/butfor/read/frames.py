@@ -9,6 +9,7 @@ from butfor.read.labels import Kind, Role, Test
 
 SENTENCE = -1
 """The anchor that stands for the whole sentence."""
+_FARTHEST, _RECALLED = 5, 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +62,7 @@ def find_topics(
 
     def distance(topic: int, state: int) -> int:
         if topic >= len(mentions):
-            return 1000 + mentions[state].end - mentions[state].start
+            return _RECALLED + mentions[state].end - mentions[state].start
         gap = mentions[state].start - mentions[topic].end
         return gap if gap >= 0 else 4 * (mentions[topic].start - mentions[state].end) + 1
 
@@ -72,7 +73,9 @@ def find_topics(
             topics = [at for at in playing if is_topic[at]]
             states = [at for at in playing if not is_topic[at] and at < len(mentions)]
             pairs = sorted((distance(t, s), t, s) for t in topics for s in states)
-            for _, topic, state in pairs:
+            for apart, topic, state in pairs:
+                if role is not Role.TARGET and _FARTHEST < apart < _RECALLED:
+                    continue
                 if topic in topics and found.setdefault(state, topic) == topic:
                     topics = [at for at in topics if at != topic or role is Role.TARGET]
     return found

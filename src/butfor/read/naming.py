@@ -36,6 +36,8 @@ class Names:
             if claim.names_states:
                 for use in claim.uses:
                     self.states[use.phrase] += 2 if use.role is Role.TARGET else 1
+        in_rows = (claim for claim in candidate.claims if claim.run is not None)
+        self._listed = {use.phrase for claim in in_rows for use in claim.playing(Role.TARGET)}
         groups: dict[int, list[Phrase]] = defaultdict(list)
         for phrase, place in sorted(self._places.items()):
             groups[place.variable].append(phrase)
@@ -72,6 +74,17 @@ class Names:
             states.append(_unused(own or cell, states))
         names = [phrase for phrase in group if not self.states[phrase]]
         return min(names, key=len, default=shared or (states[0], "or", "other")), tuple(states)
+
+    def names_no_state(self, use: Use) -> bool:
+        """Whether it has only the words that several states of a many-valued variable share."""
+        if use.phrase in self._listed or (place := self._places[use.phrase]).size == 2:
+            return False
+        wider = {
+            other.state
+            for phrase, other in self._places.items()
+            if other.variable == place.variable and stems(use.phrase) < stems(phrase)
+        }
+        return len(wider) > 1
 
     def chosen(self, use: Use) -> Phrase:
         """The phrase that the variable is named after."""

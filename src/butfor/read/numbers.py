@@ -66,7 +66,7 @@ _START = r"(?<![\w.])(?<![^\W\d]-)(?<!\d:)(?!\d+:\d)"
 _CLAUSE = r"(?:^|(?<=[,;] ))"
 _CERTAIN = r"always|invariably|certainly|(?:certain|sure|bound|guaranteed)(?= to\b|[.,;]| if| when)"
 _IMPOSSIBLE = (
-    r"never|none|zero|impossible|no(?= (?:chance|probability|possibility|likelihood|risk)\b)"
+    r"never|(?<!\bis )(?<!\bbe )(?<!being )(?<!\bas )none|zero|impossible|no(?= (?:chance|probability|possibility|likelihood|risk)\b)"
     r"|^nobody|^no(?=[- ]one\b)"
 )
 
@@ -166,7 +166,8 @@ def find_figures(sentence: str) -> list[Figure]:
             number = value(match)
             if number is None:
                 continue
-            is_plain = form is Form.DECIMAL and not 0 <= number.value <= 1
+            opens_range = match[0].isdigit() and re.match(r"-\d", sentence[match.end() :])
+            is_plain = form is Form.DECIMAL and (opens_range or not 0 <= number.value <= 1)
             inner = match.span("inner") if match.groupdict().get("inner") else None
             figures.append(Figure(*match.span(), Form.PLAIN if is_plain else form, number, inner))
     return sorted(figures, key=lambda figure: figure.start)

@@ -22,6 +22,11 @@ FUNCTION_WORDS = frozenset(
     which whether there any all some then still true false when if only""".split()  # noqa: SIM905
 )
 COPULAS = frozenset(("is", "are", "was", "were", "be", "being", "will", "remains"))
+_DEGREES = frozenset(
+    """no none some low lower medium moderate high higher normal weak strong mild severe slight
+    light heavy small large average marked very poor fair good short long""".split()  # noqa: SIM905
+)
+DENIALS = re.compile(r"\b(?:no|not|never|nothing|without|neither|nor|free)\b|n't", re.IGNORECASE)
 DENYING_PREFIXES = ("non", "un", "dis", "in", "im", "ir", "il")
 _DENYING_SUFFIXES = ("less", "free")
 
@@ -94,6 +99,11 @@ def leaning(word: str) -> int:
     if not votes and len(word) > 5 and word.startswith(("non", "un")) and word[:5] != "under":
         return -1
     return (votes > 0) - (votes < 0)
+
+
+def is_degree(word: str) -> bool:
+    """Whether it grades something, and so names no variable by itself."""
+    return word in _DEGREES
 
 
 def _are_kin(one: str, other: str) -> bool:

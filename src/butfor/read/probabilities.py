@@ -72,7 +72,7 @@ def _statements(
         given += tuple(Event(name, claim.every_cause) for name in _both(claim, used, names))
     leftover = claim.playing(Role.HAD, Role.CAUSE, Role.VERSUS, Role.THROUGH)
     unclear = Unreadable(claim.span, f"it is not clear what {claim.written} is the chance of")
-    if not targets or leftover or do is None:
+    if not targets or leftover or do is None or any(map(names.names_no_state, claim.uses)):
         raise unclear
     for events, conditions in product(_each_state(targets), _each_state(given)):
         involved = [each.variable for each in events + conditions] + [each.variable for each in do]

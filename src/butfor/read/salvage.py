@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from math import prod
 
 from butfor.model.statements import Stated
 from butfor.read.claims import Claim
@@ -34,6 +35,26 @@ def misfits(numbers: Sequence[Numbered]) -> Iterator[tuple[Claim, str]]:
                 if own != usual:
                     yield claim, "its conditions are not those of the rest of its table"
         yield from _in_rows(table)
+        yield from _told_twice(table)
+
+
+def _told_twice(table: Sequence[Numbered]) -> Iterator[tuple[Claim, str]]:
+    """Where one row has two sets of numbers and another has none, a condition was misread."""
+    entries: dict[object, set[float]] = defaultdict(set)
+    for _, stated in table:
+        entry = stated.probability.events, frozenset(stated.probability.given)
+        entries[entry].add(stated.number.value)
+    rows = {frozenset(stated.probability.given) for _, stated in table}
+    states = Counter(event.variable for event in frozenset().union(*rows))
+    twice = {
+        frozenset(stated.probability.given)
+        for _, stated in table
+        if len(entries[stated.probability.events, frozenset(stated.probability.given)]) > 1
+    }
+    if len(rows) < prod(max(count, 2) for count in states.values()):
+        for claim, stated in table:
+            if frozenset(stated.probability.given) in twice:
+                yield claim, "its row seems to be given twice, and another not at all"
 
 
 def _in_rows(table: Sequence[Numbered]) -> Iterator[tuple[Claim, str]]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from butfor.model.events import Event
 from butfor.model.reading import Remark, Span
 from butfor.read.claims import PROBABILITY_KINDS, Claim
 from butfor.read.draft import Unreadable
@@ -53,11 +54,8 @@ def bearing_on(question: Claim | None, claims: Sequence[Claim], names: Names) ->
     if question is None:
         return [claim for claim in claims if claim.kind not in QUESTION_KINDS]
     variables = {claim: set(names.variables(claim)) for claim in claims}
-    reached = {name for claim in claims if claim.kind in ASKING_KINDS for name in variables[claim]}
-    while (
-        more := {name for each in variables.values() if each & reached for name in each} - reached
-    ):
-        reached |= more
+    asked = {name for claim in claims if claim.kind in ASKING_KINDS for name in variables[claim]}
+    reached = _reached(asked, variables.values())
     connected = [
         claim
         for claim in claims
@@ -65,6 +63,35 @@ def bearing_on(question: Claim | None, claims: Sequence[Claim], names: Names) ->
         or (not variables[claim] and claim.kind in (*ASKING_KINDS, *PROBABILITY_KINDS))
     ]
     return left_out(connected, _outsiders(connected, names))
+
+
+def not_screened_off(
+    asking: Sequence[Claim], stating: Sequence[Claim], names: Names
+) -> list[Claim]:
+    """Less the rows for cases other than the one seen, and the tables that it makes idle."""
+    if any(use.role not in (Role.TARGET, Role.GIVEN) for claim in asking for use in claim.uses):
+        return list(stating)
+    seen = {each.variable: each for claim in asking for each in names.events(claim, Role.GIVEN)}
+    unseen = {
+        claim: {*names.variables(claim)} - seen.keys()
+        for claim in stating
+        if not any(_rules_out(seen, each) for each in names.events(claim, Role.GIVEN))
+    }
+    asked = {name for claim in asking for name in names.variables(claim, Role.TARGET)}
+    reached = _reached(asked, unseen.values())
+    return [claim for claim, variables in unseen.items() if variables & reached]
+
+
+def _rules_out(seen: Mapping[str, Event], event: Event) -> bool:
+    other = seen.get(event.variable, event)
+    return other.relation == event.relation == "=" and other != event
+
+
+def _reached(start: set[str], groups: Collection[set[str]]) -> set[str]:
+    reached = set(start)
+    while more := {name for each in groups if each & reached for name in each} - reached:
+        reached |= more
+    return reached
 
 
 def _outsiders(claims: Sequence[Claim], names: Names) -> list[Claim]:

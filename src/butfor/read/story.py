@@ -19,6 +19,7 @@ from butfor.read.language import looks_english
 from butfor.read.numbers import Form
 from butfor.read.parallels import add_parallels
 from butfor.read.passages import tag_sentences
+from butfor.read.rereading import reread
 from butfor.read.sentences import Sentence, split_sentences, split_words
 from butfor.read.solving import solve_reading
 from butfor.read.variables import Candidate, find_candidates
@@ -66,6 +67,8 @@ def attempt(text: str) -> Attempt | Answer:
     end = sentences[settled - 1].span.end if settled else 0
     facts = sum(choices[0].span.end <= end for choices in anchors)
     candidates = list(islice(find_candidates(anchors, facts), _MOST_CANDIDATES))
+    if settled:
+        candidates = [replace(each, claims=reread(each.claims, each.places)) for each in candidates]
     first = assemble(candidates[0])
     for at, candidate in enumerate(candidates[:_MOST_STAND_INS]):
         if candidate.cost > _SECOND_BEST:
@@ -95,7 +98,18 @@ def _settled(sentences: list[Sentence]) -> int:
 
 def find_anchors(sentences: list[Sentence], settled: int = 0) -> list[Choices]:
     claims = find_claims(tag_sentences(sentences, settled))
-    return add_parallels(join_distributions(spell_out_diagnostics(claims)))
+    anchors = add_parallels(join_distributions(spell_out_diagnostics(claims)))
+    return [_likely(choices) for choices in anchors] if settled else anchors
+
+
+def _likely(choices: Choices) -> Choices:
+    """In a long story, the phrases of unlikely readings would swamp the search."""
+    phrases = {use.phrase for use in choices[0].uses}
+    return tuple(
+        each
+        for each in choices
+        if each.cost < _SECOND_BEST or phrases.issuperset(use.phrase for use in each.uses)
+    )
 
 
 def _sentences(text: str) -> list[Sentence]:

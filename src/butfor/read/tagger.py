@@ -10,6 +10,7 @@ from math import log
 import numpy as np
 
 from butfor.read.base import load_base
+from butfor.read.clauses import whole_clauses
 from butfor.read.decoding import Scores, decode, relative
 from butfor.read.encoder import Encoder, softmax
 from butfor.read.frames import SENTENCE, Frame, Mention, Tagging
@@ -88,7 +89,7 @@ def tag(sentence: Masked, hints: Hints, memory: Memory, sources: Sources) -> Tag
     encoder, numbers = _encoder(), sentence.numbers
     pieces, states = _encode(sentence)
     tags = skim(sentence, hints)
-    mentions = find_mentions(sentence.words, tags)
+    mentions = tuple(whole_clauses(find_mentions(sentence.words, tags), sentence.words, numbers))
     effects = {
         mention.start: odds
         for mention in mentions

@@ -8,10 +8,10 @@ from itertools import combinations
 
 import numpy as np
 
-from butfor.read.claims import Choices, Claim
-from butfor.read.labels import Kind
-from butfor.read.pairs import compare, kinship
+from butfor.read.claims import Choices, covering
+from butfor.read.pairs import compare
 from butfor.read.phrases import Phrase
+from butfor.read.rows import Rows
 
 Cell = frozenset[int]
 """The phrases that name one state."""
@@ -22,14 +22,13 @@ _SURE = 8.0
 _WEIGHT_OF_BEST_LINKS = 0.6
 _WEIGHT_OF_SIGNS = 1.5
 _NAME_MEANS_ITS_STATE = 3.0
-_STRANGERS, _PER_COSINE = 0.27, 12.0
 _THIRD_STATE = 1.5
 _ONLY_A_NAME = 20.0
 
 
 class Wording:
     def __init__(self, anchors: Sequence[Choices], phrases: Sequence[Phrase]) -> None:
-        claims = _covering(anchors)
+        claims = covering(anchors)
         stated = {use.phrase for each, *_ in anchors if each.names_states for use in each.uses}
         self.names = frozenset(at for at, phrase in enumerate(phrases) if phrase not in stated)
         """Phrases that may stand for a variable as a whole, as "age" does."""
@@ -39,16 +38,14 @@ class Wording:
         is_name = np.isin(np.arange(len(phrases)), list(self.names))
         same = np.where(is_name[:, None] != is_name, same * _NAME_MEANS_ITS_STATE, same)
         likelier = np.maximum(same, other)
-        # The scorer has seldom seen a story name something else, and joins strangers too readily.
-        self._kinship = kinship(phrases)
-        most = np.minimum(_SURE, _PER_COSINE * (self._kinship - _STRANGERS))
-        self.link: list[list[float]] = np.log(related / different).clip(-_SURE, most).tolist()
+        self.link: list[list[float]] = np.log(related / different).clip(-_SURE, _SURE).tolist()
         """The log-odds that two phrases are of one variable."""
         weight = _WEIGHT_OF_SIGNS * np.maximum(related, 0.1) ** 0.5
         self.surprise: list[list[list[float]]] = [
             (weight * np.log(likelier / each).clip(0, _SURE)).tolist() for each in (other, same)
         ]
         """What it costs to take two phrases for different states, and for the same one."""
+        self._rows = Rows([choices[0] for choices in anchors], phrases)
         self.cost = cache(self._cost)
 
     def strain(self, groups: Collection[Group], used: Collection[int]) -> float:
@@ -63,8 +60,6 @@ class Wording:
             closest = max(mates, key=self.link[at].__getitem__, default=None)
             if closest is not None:
                 is_name = at in self.names or closest in self.names
-                if not is_name and self._kinship[at, mates].max() < _STRANGERS:
-                    worst = 2 * _SURE
                 sign = 0 if is_name else self.surprise[closest in cell][at][closest]
                 worst = max(worst, -self.link[at][closest], 2 * sign - _SURE * (not sign))
             worst = max([worst, *apart])
@@ -85,6 +80,7 @@ class Wording:
         if len(group) > 2:
             signs += _THIRD_STATE + _ONLY_A_NAME * sum(cell <= self.names for cell in group)
         best = self._best_links([phrase for phrase, _ in members])
+        signs += self._rows.cost(group)
         return signs - _WEIGHT_OF_BEST_LINKS * best - (1 - _WEIGHT_OF_BEST_LINKS) * average
 
     def _best_links(self, phrases: list[int]) -> float:
@@ -97,14 +93,3 @@ class Wording:
             total += nearest.pop(added)
             nearest = {at: max(odds, self.link[added][at]) for at, odds in nearest.items()}
         return total
-
-
-def _covering(anchors: Sequence[Choices]) -> list[Claim]:
-    """The best reading of each anchor, and any rival that is the first to use some phrase."""
-    claims = [choices[0] for choices in anchors if choices[0].kind is not Kind.ASIDE]
-    used = {use.phrase for claim in claims for use in claim.variable_uses}
-    for claim in sorted((each for choices in anchors for each in choices), key=lambda c: c.cost):
-        if fresh := {use.phrase for use in claim.variable_uses} - used:
-            used |= fresh
-            claims.append(claim)
-    return claims

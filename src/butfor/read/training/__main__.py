@@ -17,6 +17,7 @@ from butfor.read.training.examples import Example
 from butfor.read.training.grammar import Grammar
 from butfor.read.training.pair_stories import pair_stories
 from butfor.read.training.passages import passages
+from butfor.read.training.wordings import worded_scenes
 from butfor.read.training.written import written_stories
 from butfor.read.weights import DATA, PAIRS_FILE, TAGGER_FILE, pack, unpack
 
@@ -54,8 +55,11 @@ def retrain(
     if pairs:
         from butfor.read.training.fit_pairs import fit_pairs
 
-        stories = pair_stories(written_stories()[:pairs], grammar.vocabulary, grammar.rng)
-        write_file(out / PAIRS_FILE, fit_pairs(stories, seed))
+        halves = [
+            pair_stories(written_stories()[first:pairs:2], grammar.vocabulary, grammar.rng)
+            for first in (0, 1)
+        ]
+        write_file(out / PAIRS_FILE, fit_pairs(halves, [*islice(worded_scenes(), pairs)], seed))
     if pieces:
         from butfor.read.training.fit_tagger import fit_tagger
 

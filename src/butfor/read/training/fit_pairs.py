@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import product
+from itertools import chain, product
 from random import Random
 
 import numpy as np
@@ -14,35 +14,31 @@ from rich.progress import track
 from torch import Tensor, nn
 from torch.nn import functional
 
-from butfor.read.base import WIDTH
-from butfor.read.claims import phrases_of
 from butfor.read.embedding import Embedded, embed
-from butfor.read.pairs import DIFFERENT, OTHER_STATE, ROUNDS, SAME, describe
+from butfor.read.inputs import Floats
+from butfor.read.pairs import DIFFERENT, OTHER_STATE, ROUNDS, SAME, Weights, describe
+from butfor.read.phrases import Phrase
 from butfor.read.training.examples import Meaning
+from butfor.read.training.fit_senses import Scene, fit_senses
 from butfor.read.training.pair_stories import PairStory
 
-_WIDTH, _WIDE, _GATES, _MEANING = 40, 80, 10, 16
-_JUDGES, _EPOCHS, _BATCH_PAIRS, _RATE = 2, 12, 1200, 4e-3
-_MOST_PHRASES = 40
+_WIDTH, _WIDE, _GATES = 40, 80, 10
+_JUDGES, _EPOCHS, _BATCH_PAIRS, _RATE = 2, 8, 1200, 4e-3
+_MOST_PHRASES = 48
 
-Sample = tuple[Tensor, Tensor, Tensor]
-"""A story's pairs, its vectors, and for each pair the verdicts that would be right."""
+Sample = tuple[Tensor, Tensor]
+"""A story's pairs, and for each the verdicts that would be right."""
 
 
 class Judge(nn.Module):
     def __init__(self, features: int) -> None:
         super().__init__()
-        self.meaning, self.blur = nn.Linear(WIDTH, _MEANING), nn.Dropout(0.3)
-        self.describe = nn.Linear(2 * features + _MEANING, _WIDE)
+        self.describe = nn.Linear(2 * features, _WIDE)
         self.described, self.verdict = nn.Linear(_WIDE, _WIDTH), nn.Linear(_WIDTH, 3)
         self.rounds = nn.ModuleList(_Round() for _ in range(ROUNDS))
-        nn.init.normal_(self.meaning.weight, std=0.3)
 
-    def forward(self, pairs: Tensor, vectors: Tensor) -> Tensor:
-        meanings = self.meaning(self.blur(vectors)).tanh()
-        both = torch.cat(
-            [pairs, pairs.transpose(1, 2), meanings[:, None] * meanings[:, :, None]], -1
-        )
+    def forward(self, pairs: Tensor) -> Tensor:
+        both = torch.cat([pairs, pairs.transpose(1, 2)], -1)
         states = self.described(self.describe(both).relu())
         for step in self.rounds:
             states = step(states)
@@ -66,30 +62,48 @@ class _Round(nn.Module):
         return result
 
 
-def fit_pairs(stories: Sequence[PairStory], seed: int) -> bytes:
-    known = embed(use.phrase for story in stories for c in story.claims for use in c.uses)
-    samples = [each for story in track(stories, "pairs") if (each := sample(story, known))]
-    judges = [fit_judge(samples, seed + at).state_dict() for at in range(_JUDGES)]
-    return packed(judges)
+def fit_pairs(halves: Sequence[Sequence[PairStory]], worded: Sequence[Scene], seed: int) -> bytes:
+    """Each half is described by senses learnt from the other, so that they are not over-trusted."""
+    stories = [story for half in halves for story in half]
+    known = embed([*(p for each in stories for p in (*each.phrases, *each.meanings)), *chain.from_iterable(worded)])
+    sensers = [
+        fit_senses([*worded, *(each.meanings for each in half if each.is_as_written)], known, seed)
+        for half in reversed(halves)
+    ]
+    samples = [
+        each
+        for half, senser in zip(halves, sensers, strict=True)
+        for story in track(half, "pairs")
+        if (each := sample(story, known, _arrays(senser)))
+    ]
+    return packed(sensers, [fit_judge(samples, seed + at) for at in range(_JUDGES)])
 
 
-def packed(judges: Sequence[Mapping[str, Tensor]]) -> bytes:
-    stacked = {name: torch.stack([each[name] for each in judges]).half() for name in judges[0]}
+def _arrays(network: nn.Module) -> dict[str, Floats]:
+    return {name: each.numpy() for name, each in network.state_dict().items()}
+
+
+def packed(sensers: Sequence[nn.Module], judges: Sequence[nn.Module]) -> bytes:
+    stacked = {
+        f"{kind}.{name}": np.stack([_arrays(each)[name] for each in networks]).astype(np.float16)
+        for kind, networks in (("senses", sensers), ("judge", judges))
+        for name in _arrays(networks[0])
+    }
     buffer = io.BytesIO()
-    np.savez(buffer, allow_pickle=False, **{name: each.numpy() for name, each in stacked.items()})
+    np.savez_compressed(buffer, allow_pickle=False, **stacked)
     return buffer.getvalue()
 
 
-def sample(story: PairStory, known: Mapping[tuple[str, ...], Embedded]) -> Sample | None:
-    phrases = phrases_of([(claim,) for claim in story.claims])
+def sample(story: PairStory, known: Mapping[Phrase, Embedded], senser: Weights) -> Sample | None:
+    phrases = story.phrases
     if not 1 < len(phrases) <= _MOST_PHRASES:
         return None
     meanings = [story.meanings.get(phrase) for phrase in phrases]
     right = np.zeros((len(phrases), len(phrases), 3), bool)
     for (row, one), (column, other) in product(enumerate(meanings), repeat=2):
         right[row, column, _verdicts(one, other if row != column else None)] = True
-    pairs, vectors = describe(phrases, story.claims, known)
-    return torch.from_numpy(pairs).half(), torch.from_numpy(vectors), torch.from_numpy(right)
+    pairs = describe(phrases, story.claims, known, [senser])
+    return torch.from_numpy(pairs).half(), torch.from_numpy(right)
 
 
 def _verdicts(one: Meaning | None, other: Meaning | None) -> list[int]:
@@ -111,8 +125,8 @@ def fit_judge(samples: Sequence[Sample], seed: int, epochs: int = _EPOCHS) -> Ju
     for step, batch in enumerate(track(batches, "pair scorer")):
         done = step / len(batches)
         optimiser.param_groups[0]["lr"] = _RATE * min(done / 0.03 + 0.01, 1 - done)
-        pairs, vectors, right = map(torch.stack, zip(*batch, strict=True))
-        chances = functional.log_softmax(judge(pairs.float(), vectors), -1)
+        pairs, right = map(torch.stack, zip(*batch, strict=True))
+        chances = functional.log_softmax(judge(pairs.float()), -1)
         losses = -chances.masked_fill(~right, -1e4).logsumexp(-1)
         # A long story has many pairs, most of them easy, and must not outweigh the short ones.
         (losses.sum() / right.shape[1] / 100).backward()  # type: ignore[no-untyped-call]

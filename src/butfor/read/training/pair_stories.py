@@ -7,16 +7,18 @@ from dataclasses import dataclass, replace
 from itertools import product
 from random import Random
 
+from rich.progress import track
+
 from butfor.model.reading import Span
 from butfor.model.statements import Number
-from butfor.read.claims import Claim, Use, find_claims
+from butfor.read.claims import Claim, Use, covering, find_claims, phrases_of
 from butfor.read.diagnostics import spell_out_diagnostics
 from butfor.read.distributions import join_distributions
-from butfor.read.labels import EFFECT_KINDS, Kind, Role
-from butfor.read.passages import name_mentions
-from butfor.read.phrases import Phrase, to_phrase
+from butfor.read.labels import ASKING_KINDS, Kind, Role
+from butfor.read.passages import Passage, name_mentions, tag_sentences
+from butfor.read.phrases import Phrase, stems, to_phrase
 from butfor.read.sentences import Sentence
-from butfor.read.training.examples import Meaning, label
+from butfor.read.training.examples import Example, Meaning, label
 from butfor.read.training.invented import invented_scene
 from butfor.read.training.lexicon import Concept, Entry, Scene, scenes
 from butfor.read.training.written import Story
@@ -28,41 +30,72 @@ _NEUTRAL = ("status", "level", "rate", "use", "state", "type")
 class PairStory:
     claims: list[Claim]
     meanings: dict[Phrase, Meaning]
+    is_as_written: bool = False
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        return phrases_of([(claim,) for claim in self.claims])
 
 
 def from_written(story: Story) -> PairStory:
     examples = list(label(story))
-    sentences = [Sentence(Span(at, at, ""), each.text) for at, each in enumerate(examples)]
-    passages = name_mentions(sentences, [e.words for e in examples], [e.tagging for e in examples])
-    meanings: dict[Phrase, Meaning] = {}
-    for example, passage in zip(examples, passages, strict=True):
-        for meaning, named in zip(example.meanings, passage.named, strict=False):
-            if named.denied:
-                state = not meaning.state if isinstance(meaning.state, bool) else None
-                meaning = replace(meaning, state=state)
-            meanings.setdefault(named.phrase, meaning)
-    marked = spell_out_diagnostics(find_claims(passages))
-    claims = [choices[0] for choices in join_distributions(marked)]
-    for (before, *_), after in zip(marked, claims, strict=True):
-        ours, theirs = before.playing(Role.TARGET), after.playing(Role.TARGET)
-        for old, new in zip(ours, theirs, strict=True) if len(ours) == len(theirs) else ():
-            if old.phrase in meanings:
-                meanings.setdefault(new.phrase, meanings[old.phrase])
-    return PairStory(claims, meanings)
+    taggings = [each.tagging for each in examples]
+    passages = name_mentions(_sentences(examples), [each.words for each in examples], taggings)
+    return replace(_from_passages(examples, passages), is_as_written=True)
 
 
-def with_slips(rng: Random, story: PairStory, others: Sequence[PairStory]) -> PairStory:
-    """A story with a condition that is no variable, as the tagger sometimes finds."""
-    stray = rng.choice([*rng.choice(others).meanings, ("one",)])[-rng.randint(1, 2) :]
-    if stray in story.meanings:
+def from_tagged(story: Story) -> PairStory:
+    """The story as the tagger reads it, slips and all."""
+    examples = list(label(story))
+    return _from_passages(examples, tag_sentences(_sentences(examples), 0))
+
+
+def _sentences(examples: Sequence[Example]) -> list[Sentence]:
+    return [Sentence(Span(at, at, ""), each.text) for at, each in enumerate(examples)]
+
+
+def _from_passages(examples: Sequence[Example], passages: Sequence[Passage]) -> PairStory:
+    found = [dict(_meanings(*each)) for each in zip(examples, passages, strict=True)]
+    meanings = {phrase: meaning for each in reversed(found) for phrase, meaning in each.items()}
+    claims = covering(join_distributions(spell_out_diagnostics(find_claims(passages))))
+    for claim in claims:
+        for use in claim.uses:
+            # A phrase put together from mentions stands for what the one state among them does.
+            inside = {
+                meaning and replace(meaning, words="")
+                for phrase, meaning in found[claim.span.start].items()
+                if {*phrase} <= {*use.phrase} and not (meaning and meaning.is_topic)
+            }
+            if len(inside) == 1:
+                meanings.setdefault(use.phrase, inside.pop())
+    return PairStory(claims, {phrase: each for phrase, each in meanings.items() if each})
+
+
+def _meanings(example: Example, passage: Passage) -> Iterator[tuple[Phrase, Meaning | None]]:
+    """None for a mention that runs over two marked ones."""
+    for mention, named in zip(passage.tagging.mentions, passage.named, strict=False):
+        marked = {
+            replace(meaning, words="")
+            for other, meaning in zip(example.tagging.mentions, example.meanings, strict=True)
+            if mention.start < other.end and other.start < mention.end
+        } or {Meaning(" ".join(sorted(stems(named.phrase))), True)}
+        meaning, *others = {each for each in marked if not each.is_topic} or marked
+        if named.denied:
+            state = not meaning.state if isinstance(meaning.state, bool) else None
+            meaning = replace(meaning, state=state)
+        yield named.phrase, None if others else meaning
+
+
+def with_stranger(rng: Random, story: PairStory, others: Sequence[PairStory]) -> PairStory:
+    """A story that asks about, or observes, something of which it says nothing else."""
+    asking = [at for at, each in enumerate(story.claims) if each.kind in ASKING_KINDS and each.uses]
+    stranger = rng.choice([*rng.choice(others).meanings] or [()])
+    if not (asking and stranger) or stranger in story.meanings:
         return story
-    claims, use = list(story.claims), Use(stray, Role.GIVEN, False)
-    at = rng.choice([at for at, each in enumerate(claims) if each.uses] or [0])
-    if claims[at].kind in EFFECT_KINDS:
-        claims.insert(at, Claim(Span(-1, -1, ""), Kind.CASE, uses=(use,)))
-    else:
-        claims[at] = replace(claims[at], uses=(use, *claims[at].uses))
-    return PairStory(claims, story.meanings | {stray: Meaning("stray", True)})
+    claims, at = list(story.claims), rng.choice(asking)
+    first, *rest = rng.sample(claims[at].uses, len(claims[at].uses))
+    claims[at] = replace(claims[at], uses=(Use(stranger, first.role, first.negated), *rest))
+    return PairStory(claims, story.meanings | {stranger: Meaning("stranger", True)})
 
 
 def merged(stories: Sequence[PairStory]) -> PairStory:
@@ -85,9 +118,13 @@ def pair_stories(
     written: Sequence[Story], vocabulary: Sequence[str], rng: Random
 ) -> list[PairStory]:
     plain = list(map(from_written, written))
-    stories = [with_slips(rng, each, plain) if rng.random() < 0.25 else each for each in plain]
-    stories += [merged(rng.choices(plain, k=rng.randint(2, 5))) for _ in plain[::30]]
-    return stories + [from_lexicon(rng, vocabulary) for _ in plain[::3]]
+    return [
+        *plain,
+        *map(from_tagged, track(written[::3], "tagging")),
+        *(with_stranger(rng, each, plain) for each in plain[::16]),
+        *(merged(rng.choices(plain, k=rng.randint(2, 5))) for _ in plain[::40]),
+        *(from_lexicon(rng, vocabulary) for _ in plain[::5]),
+    ]
 
 
 def from_lexicon(rng: Random, vocabulary: Sequence[str]) -> PairStory:
