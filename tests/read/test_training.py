@@ -13,6 +13,7 @@ from butfor.read.encoder import Encoder
 from butfor.read.inputs import to_pieces
 from butfor.read.labels import Kind, Role
 from butfor.read.pairs import describe, judge
+from butfor.read.senses import senses, to_inputs
 from butfor.read.training.examples import label
 from butfor.read.training.grammar import Grammar
 from butfor.read.training.pair_stories import from_lexicon
@@ -55,34 +56,48 @@ def test_the_tagger_in_numpy_agrees_with_torch():
     weights = unpack(DATA / TAGGER_FILE, base.weights)
     network = Network(len(weights["pieces.weight"]), len(weights["positions.weight"])).eval()
     network.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
-    pieces = to_pieces(base.tokenizer, ["%", "of", "unwatered", "ferns", "wilt", "."], [0])
+    pieces = to_pieces(base.tokenizer, ["%", "of", "unwatered", "ferns", "or", "%", ";"], [0, 5])
     cues = np.array([[0, 12, 18, 20, 23, 44, 65]])
     encoder = Encoder(weights)
     other = to_pieces(base.tokenizer, ["moss", "spreads"], [])
     words = pieces.pooling() @ encoder.encode_each([other, pieces])[1]
-    ours = encoder.refocus(words, encoder.recall(words[3:4], cues), pieces, [1])[0]
+    echoes, anchors, size = np.arange(len(words)), [0, 1, 6], len(words) + 1
+    ours = encoder.refocus(words, echoes, encoder.recall(words[3:4], cues), pieces, anchors)
+    neighbours = torch.full((3, size, 2), -1)
+    neighbours[1, :, 1], neighbours[2, :, 0] = torch.arange(size, 3 * size).chunk(2)[::-1]
     with torch.no_grad():
         ids, marks, pooling = map(torch.tensor, (pieces.ids, pieces.is_number, pieces.pooling()))
         words = pooling @ network.encode(ids, marks, [len(ids)])
         recalled = network.recalled_in(words[3:4]) + network.cues(torch.tensor(cues))
-        states = torch.cat([network.word_in(words), recalled]) + network.anchor_in(words[1])
-        states += network.offsets(torch.tensor(pieces.offsets(1, 1)))
-        theirs = network.refocus(states, [len(states)])
-    np.testing.assert_allclose(ours, theirs.numpy(), atol=0.05)
+        seen = torch.cat([network.word_in(words) + network.echoes(torch.tensor(echoes)), recalled])
+        views = [
+            seen
+            + network.anchor_in(words[at])
+            + network.offsets(torch.tensor(pieces.offsets(at, 1)))
+            for at in anchors
+        ]
+        theirs = network.refocus(torch.cat(views), [size] * 3, neighbours)
+    np.testing.assert_allclose(np.concatenate(ours), theirs.numpy(), atol=0.05)
 
 
 def test_the_pair_scorer_in_numpy_agrees_with_torch():
     torch = pytest.importorskip("torch")
     from butfor.read.training.fit_pairs import Judge
+    from butfor.read.training.fit_senses import Senses
+
+    def arrays(network):
+        return {name: each.numpy() for name, each in network.state_dict().items()}
 
     claims = from_lexicon(Random(1), WORDS).claims
     phrases = phrases_of([(claim,) for claim in claims])
-    pairs, vectors = describe(phrases, claims, embed(phrases))
+    known, senser = embed(phrases), Senses().eval()
+    inputs = to_inputs(list(known.values()))
+    pairs = describe(phrases, claims, known, [arrays(senser)])
     network = Judge(pairs.shape[-1]).eval()
-    weights = {name: each.numpy() for name, each in network.state_dict().items()}
     with torch.no_grad():
-        theirs = network(torch.tensor(pairs)[None], torch.tensor(vectors)[None])[0]
-    np.testing.assert_allclose(judge(weights, pairs, vectors), theirs.numpy(), atol=1e-4)
+        odds, theirs = senser(torch.tensor(inputs)), network(torch.tensor(pairs)[None])[0]
+    np.testing.assert_allclose(senses(arrays(senser), inputs), odds.numpy(), atol=1e-4)
+    np.testing.assert_allclose(judge(arrays(network), pairs), theirs.numpy(), atol=1e-4)
 
 
 def test_packing_keeps_a_difference_closely(tmp_path):

@@ -16,7 +16,7 @@ from butfor.model.reading import Remark
 from butfor.read import doubts
 from butfor.read.assembly import Assembled
 from butfor.read.claims import Claim
-from butfor.read.labels import Kind, Test
+from butfor.read.labels import ASKING_KINDS, Kind, Test
 from butfor.read.plausibility import oddness
 from butfor.read.rivals import dissent
 from butfor.read.salvage import LARGE
@@ -25,6 +25,7 @@ from butfor.read.weights import DATA
 
 WEIGHTS = DATA / "abstention.json"
 _LINKS = (Kind.AFFECTS, Kind.CAUSES_ALL)
+_CHECKED = 0.1
 _TWO_WAYS = "it can be read in more than one way"
 
 
@@ -65,23 +66,28 @@ def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> I
     candidate = candidates[0]
     # A misreading most often shows as a gap or a clash, so those answers get the harder look.
     is_open = answer.status is not Status.EXACT
-    # Doubt about a link is mostly whether it "causes" or "affects", which the rivals weigh.
-    shakiest = max(best.relevant, key=lambda claim: claim.doubt * (claim.kind not in _LINKS))
+    is_short = len(best.used) <= LARGE
+    doubted = {claim: _doubt(claim, is_short) for claim in best.relevant}
+    shakiest = max(doubted, key=doubted.__getitem__)
     unsure = Remark(shakiest.span, _TWO_WAYS)
+    asked = sum(doubt for claim, doubt in doubted.items() if claim.kind in ASKING_KINDS)
     # A closed graph leaves each phrase a few places to go, however unlike the words are.
     is_closed = any(claim.test is Test.CLOSED for claim in candidate.claims)
-    yield Sign("unsure", log1p(4 * shakiest.doubt), unsure)
-    yield Sign("unsure and open", log1p(4 * shakiest.doubt) * is_open, unsure)
-    yield Sign("mean doubt", _mean_doubt(best.relevant), unsure)
+    yield Sign("unsure", log1p(4 * doubted[shakiest]), unsure)
+    yield Sign("unsure and open", log1p(4 * doubted[shakiest]) * is_open, unsure)
+    yield Sign("unsure of the question", log1p(4 * asked), unsure)
+    yield Sign("slips", log1p(2 * candidate.slips) * is_short)
     yield Sign("bounded", answer.status is Status.BOUNDED)
     yield Sign("impossible", answer.status in (Status.CONTRADICTORY, Status.UNDEFINED))
-    yield Sign("odd", log1p(oddness(best.relevant, candidate.places) / 2))
+    yield Sign("open and long", is_open and not is_short and not is_closed)
+    yield Sign("odd", log1p(oddness(best.relevant, candidate.places) / 2) * is_short)
     yield Sign("strained", max(candidate.strain + 4, 0) / 4 * (not is_closed))
-    spans, is_short = {claim.span for claim in best.relevant}, len(best.used) <= LARGE
+    spans = {claim.span for claim in best.relevant}
     for name, found in (
         ("words passed over", doubts.words_passed_over(candidate, best, is_open)),
         ("numbers passed over", doubts.numbers_passed_over(best)),
         ("stray number", doubts.numbers_left_over(candidate, best, akin=False)),
+        ("denial passed over", doubts.denials_passed_over(candidate, best)),
         ("idle question", doubts.idle_question(best)),
         ("says nothing", doubts.says_nothing(best, answer)),
         ("loose condition", doubts.loose_conditions(best)),
@@ -96,8 +102,13 @@ def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> I
         yield Sign("rivals", log(1 + 20 * share) / log(11), remark)
 
 
-def _mean_doubt(claims: Sequence[Claim]) -> float:
-    return log1p(10 * sum(claim.doubt for claim in claims) / len(claims))
+def _doubt(claim: Claim, is_short: bool) -> float:
+    """Doubt about a link is mostly whether it "causes" or "affects", which the rivals weigh.
+
+    A row that adds up and fits a large table has been checked by other means than the tagger.
+    """
+    is_checked = claim.run is not None and not is_short
+    return 0.0 if claim.kind in _LINKS else claim.doubt * (_CHECKED if is_checked else 1)
 
 
 @cache

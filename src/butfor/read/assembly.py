@@ -33,7 +33,14 @@ from butfor.read.probabilities import state_probabilities
 from butfor.read.question import ACTUAL_KINDS, CHOOSING_KINDS, Question
 from butfor.read.rules import state_rules
 from butfor.read.salvage import LARGE
-from butfor.read.selection import bearing_on, find_question, left_out, not_screened_off, set_aside, unusable
+from butfor.read.selection import (
+    bearing_on,
+    find_question,
+    left_out,
+    not_screened_off,
+    set_aside,
+    unusable,
+)
 from butfor.read.variables import Candidate
 
 _UNSEEN = ("unobserved", "unmeasured", "unrecorded", "latent")

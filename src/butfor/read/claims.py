@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from butfor.model.reading import Span
@@ -30,6 +30,7 @@ class Use:
     topic: Phrase = field(default=(), compare=False)
     is_recalled: bool = field(default=False, compare=False)
     says_no: bool = field(default=False, compare=False)
+    chance: float = field(default=1.0, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +77,16 @@ class Claim:
 
     def playing(self, *roles: Role) -> list[Use]:
         return [use for use in self.uses if use.role in roles]
+
+    def without(self, phrases: Collection[Phrase]) -> Claim:
+        """An observation or a link that has lost what it needs says nothing."""
+        kept = tuple(use for use in self.uses if use.phrase not in phrases)
+        if len(kept) == len(self.uses):
+            return self
+        is_broken = self.kind in EFFECT_KINDS and {Role.CAUSE, Role.TARGET} - {u.role for u in kept}
+        if is_broken or (self.kind is Kind.CASE and not kept):
+            return replace(self, kind=Kind.PLAIN, uses=())
+        return replace(self, uses=kept)
 
 
 Choices = tuple[Claim, ...]
@@ -146,9 +157,8 @@ def _claim(blank: Claim, passage: Passage, anchor: int, frame: Frame, known: _Kn
             every_cause = connectives.BOTH_OR_NEITHER[named.phrase[0]]
         else:
             negated = (part.negated or connectives.is_plainly_absent(passage, part)) != named.denied
-            uses.append(
-                Use(named.phrase, part.role, negated, named.topic, is_recalled, named.says_no)
-            )
+            details = named.topic, is_recalled, named.says_no, named.chance
+            uses.append(Use(named.phrase, part.role, negated, *details))
     number, written = None, ""
     if anchor == SENTENCE:
         number = _threshold(passage)

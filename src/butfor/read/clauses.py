@@ -38,7 +38,9 @@ def _is_graded(mention: Mention, words: Sequence[str]) -> bool:
 def _end_of_condition(topic: Mention, words: Sequence[str], numbers: Collection[int]) -> int:
     """0 unless one state follows, and the sentence then goes on to something else."""
     is_early = not _OPENERS.isdisjoint(words[: topic.start]) and topic.end < min(numbers, default=0)
-    verb = is_early and next((at for at in range(topic.start, topic.end + 1) if words[at] in COPULAS), 0)
+    verb = is_early and next(
+        (at for at in range(topic.start, topic.end + 1) if words[at] in COPULAS), 0
+    )
     for end in range(verb + 2, min(verb + 2 + _LONGEST_STATE, len(words) - 2)) if verb else ():
         if words[end - 1] in ("or", "with", "likely", "(") or end - 1 in numbers:
             return 0

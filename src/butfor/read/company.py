@@ -46,6 +46,12 @@ class _Tie(IntEnum):
     ASKED = auto()
     HIDDEN = auto()
     REPEATED = auto()
+    DOUBTED = auto()
+    UNSURE = auto()
+    """Of the surest claim that it is in."""
+    NAMED_AGAIN = auto()
+    ACCOMPANIED = auto()
+    """It never has its role to itself."""
 
 
 def company(phrases: Sequence[Phrase], claims: Sequence[Claim]) -> Floats:
@@ -59,7 +65,22 @@ def company(phrases: Sequence[Phrase], claims: Sequence[Claim]) -> Floats:
         for use in claim.variable_uses:
             found[index[use.phrase], :, _alone(claim, use)] = 1
             found[index[use.phrase], :, _Tie.REPEATED] += 0.2
+    for phrase, uses in _by_phrase(claims).items():
+        found[index[phrase], :, _Tie.DOUBTED :] = (
+            max(1 - max(use.chance for _, use in uses), 0) ** 0.25,
+            abs(min(claim.doubt for claim, _ in uses)) ** 0.5 / 2,
+            len({claim.span for claim, use in uses if not use.is_recalled}) > 1,
+            all(len(claim.playing(use.role)) > 1 for claim, use in uses),
+        )
     return np.minimum(found, 1)
+
+
+def _by_phrase(claims: Sequence[Claim]) -> dict[Phrase, list[tuple[Claim, Use]]]:
+    found = defaultdict(list)
+    for claim in claims:
+        for use in claim.variable_uses:
+            found[use.phrase].append((claim, use))
+    return found
 
 
 def _alone(claim: Claim, use: Use) -> _Tie:

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from butfor.read.frames import Part
 from butfor.read.labels import Kind, Role
+from butfor.read.numbers import Form
 from butfor.read.passages import Passage
 
 BOTH_OR_NEITHER = {"both": True, "neither": False}
@@ -18,6 +19,7 @@ _PREVENTED = re.compile(
     r"\b(?:prevent|ban+|forbid|prohibit|withh[oe]ld|eliminat|abolish|stop+(?: to)?)(?:e?[sd]?|ing)"
     r"(?: the| all| any| every| an?)?$"
 )
+_JUST_DENIED = re.compile(r"(?<!\bor )\b(?:not|never)(?: be| been| have| get)?$")
 _FREE_OF = re.compile(r"\bfree (?:of|from)$")
 _DENIAL = re.compile(r"\b(?:not|no|never|without|fail\w*|lift\w*)\b|n't")
 _RULE_FAMILIES = (
@@ -71,9 +73,15 @@ def _distance(texts: Sequence[str], one: int, other: int) -> tuple[int, int]:
 
 
 def is_plainly_absent(passage: Passage, part: Part) -> bool:
-    """Whether it follows "free of", or is what an action prevents, with nothing else denied."""
+    """Whether it follows "not" or "free of", or an action prevents it, and nothing else is denied.
+
+    Among several shares, "not" may belong to just one, and is left to the tagger.
+    """
     if part.mention >= len(passage.tagging.mentions):
         return False
     before = " ".join(w.text for w in passage.words[: passage.tagging.mentions[part.mention].start])
+    has_share = any(w.figure and w.figure.form is not Form.ADVERB for w in passage.words)
+    if not has_share and (denial := _JUST_DENIED.search(before)):
+        return not _DENIAL.search(before[: denial.start()])
     is_prevented = part.role is Role.DO and _PREVENTED.search(before)
     return bool(is_prevented or _FREE_OF.search(before)) and not _DENIAL.search(before)

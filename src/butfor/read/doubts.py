@@ -65,6 +65,16 @@ def words_passed_over(candidate: Candidate, best: Assembled, suspect: bool) -> I
                 yield Remark(span, "it seems to name a variable, but its part was not understood")
 
 
+def denials_passed_over(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
+    """The question or an observation has a "not", and nothing in it was read as denied."""
+    for claim in best.used:
+        uses = [use for each in candidate.claims if each.span == claim.span for use in each.uses]
+        is_denied = any(use.negated or use.phrase[0] == "none" for use in uses)
+        is_plain = claim.kind in (Kind.CASE, Kind.PROBABILITY, Kind.HOLDS) and not claim.test
+        if is_plain and not is_denied and DENIALS.search(claim.span.text):
+            yield Remark(claim.span, "it seems to deny something, but what was not understood")
+
+
 def _is_bare(best: Assembled) -> bool:
     query = best.reading.query
     query = query.left if isinstance(query, Comparison) else query

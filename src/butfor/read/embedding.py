@@ -21,7 +21,7 @@ class Embedded:
     words: list[str]
     whole: Floats
     plain: Floats
-    """The mean of its word pieces before any layer, which keeps more of what sets opposites apart."""
+    """The mean of its word pieces before any layer, in which opposites lie further apart."""
     each: Floats
     foreign: float
     """The share of its words that the encoder can only spell out."""

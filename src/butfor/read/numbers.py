@@ -66,8 +66,8 @@ _START = r"(?<![\w.])(?<![^\W\d]-)(?<!\d:)(?!\d+:\d)"
 _CLAUSE = r"(?:^|(?<=[,;] ))"
 _CERTAIN = r"always|invariably|certainly|(?:certain|sure|bound|guaranteed)(?= to\b|[.,;]| if| when)"
 _IMPOSSIBLE = (
-    r"never|(?<!\bis )(?<!\bbe )(?<!being )(?<!\bas )none|zero|impossible|no(?= (?:chance|probability|possibility|likelihood|risk)\b)"
-    r"|^nobody|^no(?=[- ]one\b)"
+    r"never|(?<!\bis )(?<!\bbe )(?<!being )(?<!\bas )none|zero|impossible"
+    r"|no(?= (?:chance|probability|possibility|likelihood|risk)\b)|^nobody|^no(?=[- ]one\b)"
 )
 
 

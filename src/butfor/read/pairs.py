@@ -41,7 +41,10 @@ def describe(
 
 
 def compare(phrases: Sequence[Phrase], claims: Sequence[Claim]) -> Floats:
-    """For each pair, the chances of DIFFERENT, SAME and OTHER_STATE."""
+    """For each pair, the chances of DIFFERENT, SAME and OTHER_STATE.
+
+    A phrase is DIFFERENT from itself if it names no variable, and was a slip of the tagger's.
+    """
     if not phrases:
         return np.zeros((0, 0, 3), np.float32)
     described = describe(phrases, claims, embed(phrases), _networks("senses"))

@@ -23,6 +23,8 @@ class Named:
     topic: Phrase = ()
     """The first words of `phrase`, if they were a mention apart or the subject of a clause."""
     says_no: bool = False
+    chance: float = 1.0
+    """That its words are a mention at all."""
 
 
 @dataclass(frozen=True)
@@ -106,4 +108,5 @@ def _named(written: Sequence[str], mention: Mention, known: set[frozenset[str]])
     subject = to_phrase(words[:verb])[0]
     says_no = "no" in (*words, written[mention.start - 1].lower())
     is_subject = verb and phrase[: len(subject)] == subject != phrase
-    return Named(phrase, denied, mention.is_topic, subject if is_subject else (), says_no)
+    topic = subject if is_subject else ()
+    return Named(phrase, denied, mention.is_topic, topic, says_no, mention.chance)

@@ -17,11 +17,11 @@ from butfor.read.places import Placed, Places, Roles, place
 from butfor.read.table_shape import in_tables
 
 _TWICE_IN_ONE_CLAIM, _SAID_AGAIN = 16.0, 7.0
-_MALFORMED = 6.0
+_MALFORMED, _NO_OUTCOME = 6.0, 8.0
 _NO_ONE_QUESTION = 4.0
 _STRAY = 1.5
 _IN_NEW_WORDS = 5.0
-_IDLE = 3.0
+_IDLE, _SUPPOSED_AND_SEEN = 3.0, 4.0
 _CYCLE = 4.0
 _UNDRAWN_EDGE = 3.0
 _UNDECLARED, _UNDECLARED_WHEN_CLOSED = 2.0, 14.0
@@ -38,6 +38,8 @@ _PLACED_KINDS = _STATING_KINDS | ASKING_KINDS | {Kind.PLAIN, Kind.TOTAL, Kind.UN
 _DECLARING_KINDS = (Kind.AFFECTS, Kind.ONLY_THROUGH)
 _RULE_KINDS = frozenset(kind for kind in Kind if kind >= Kind.CAUSES_ALL)
 _ONE_OUTCOME = frozenset((*EFFECT_KINDS, *range(Kind.SHIFT, Kind.WHICH)))
+_CONTRASTS = range(Kind.ASSOCIATION, Kind.BETTER)
+_NEED_AN_OUTCOME = frozenset((*PROBABILITY_KINDS, *range(Kind.PROBABILITY, Kind.BETTER)))
 _MAY_REPEAT = (Kind.ATE, Kind.ATT, Kind.CAUSE, Kind.BUT_FOR, Kind.PN, Kind.ASSOCIATION)
 _Placed = Sequence[Placed]
 
@@ -49,7 +51,9 @@ def oddness(claims: Sequence[Claim], places: Places) -> float:
     connected = [
         (claim, roles)
         for claim, roles in placed
-        if claim.kind is not Kind.EQUAL or any(mentions[each] > 1 for each in _variables(roles))
+        if claim.kind is not Kind.EQUAL
+        or not roles[Role.TARGET]
+        or any(mentions[each] > 1 for each in _variables(roles))
     ]
     strays, placed = len(placed) - len(connected), connected
     closed = any(claim.test is Test.CLOSED for claim in claims)
@@ -62,6 +66,7 @@ def oddness(claims: Sequence[Claim], places: Places) -> float:
         + _STRAY * strays
         + _IN_NEW_WORDS * _totals_in_new_words(placed)
         + _IDLE * _is_idle(placed)
+        + _SUPPOSED_AND_SEEN * _supposes_what_is_seen(placed)
         + _NO_ONE_QUESTION * (sum(claim.kind in QUESTION_KINDS for claim in claims) != is_asked)
     )
 
@@ -87,7 +92,10 @@ def _within(claim: Claim, roles: Roles) -> float:
             cost += _TWICE_IN_ONE_CLAIM + _RIVAL_ELSEWHERE
         elif rival.variable not in variables:
             cost += _RIVAL_ELSEWHERE * (1 + (claim.kind is not Kind.PROBABILITY))
+    if claim.kind in _NEED_AN_OUTCOME:
+        cost += _NO_OUTCOME * (not roles[Role.TARGET])
     if claim.kind in _ONE_OUTCOME:
+        cost += _NO_OUTCOME * (claim.kind in _CONTRASTS and not roles[Role.CAUSE])
         cost += _MALFORMED * (len(roles[Role.TARGET]) > 1)
         cost += _MALFORMED * (claim.kind in QUESTION_KINDS and len(roles[Role.CAUSE]) > 1)
     return cost
@@ -168,6 +176,14 @@ def _is_idle(placed: _Placed) -> bool:
     rows = [roles for claim, roles in placed if claim.kind is Kind.EQUAL]
     is_given = any({*_variables(roles)} == asked and not roles[Role.GIVEN] for roles in rows)
     return is_given and any(roles[Role.GIVEN] for roles in rows)
+
+
+def _supposes_what_is_seen(placed: _Placed) -> bool:
+    had, seen = (
+        {each for claim, roles in placed if claim.kind in ASKING_KINDS for each in roles[role]}
+        for role in (Role.HAD, Role.GIVEN)
+    )
+    return bool(had) and had <= seen
 
 
 def _edges(placed: _Placed, kinds: Collection[Kind]) -> set[tuple[int, int]]:

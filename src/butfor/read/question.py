@@ -55,6 +55,8 @@ class Question:
             tuple(dict.fromkeys(each for case in cases for each in names.events(case, role)))
             for role in (Role.GIVEN, Role.DO, Role.HAD, Role.THROUGH)
         )
+        # "We ran a campaign. What if we run it for all?" observes nothing.
+        self.given = tuple(each for each in self.given if each not in self.do)
 
     def query(self) -> Query:
         kind, test = self.claim.kind, self.claim.test
@@ -137,6 +139,8 @@ class Question:
         changed = {each.variable for each in actions}
         self._require(len(changed) == len(actions), "it sets one variable in two ways")
         self._require(bool(actions or not self.held), "part of it was left over")
+        is_idle = bool(self.had) and {*self.had} <= {*self.given} and not self.do
+        self._require(not is_idle, "it supposes only what is said to be so")
         is_possible = all(opposite(each) not in self.given for each in self.given)
         self._require(is_possible, "it observes one variable in two ways")
         affected = self.graph.descendants(*changed)

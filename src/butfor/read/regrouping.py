@@ -29,12 +29,12 @@ class Regrouper:
         self.wording, self.link = wording, wording.link
         self._unions_of: dict[tuple[Group, Group], list[Group]] = {}
 
-    def join_the_obvious(self, known: Groups) -> Groups:
-        """A head start: the climb can undo any of these joins."""
+    def join_the_obvious(self, known: Groups, settled: int) -> Groups:
+        """A head start: the climb can undo any of these joins. `known` has the settled phrases."""
         cost, count = self.wording.cost, len(self.link)
         placed = {at: group for group in known for at in _members(group)}
-        group_of = [placed.get(at, frozenset([frozenset([at])])) for at in range(count)]
-        pairs = sorted(combinations(range(count), 2), key=lambda p: -self.link[p[0]][p[1]])
+        group_of = placed | {at: frozenset([frozenset([at])]) for at in range(settled, count)}
+        pairs = sorted(combinations(sorted(group_of), 2), key=lambda p: -self.link[p[0]][p[1]])
         pairs = [(one, other) for one, other in pairs if self.link[one][other] > _OBVIOUS]
         pairs = [(one, other) for one, other in pairs if other not in placed]
         # States first, so that no two wordings of one state are taken for two states.
@@ -46,17 +46,18 @@ class Regrouper:
                 if cost(joined) < cost(first) + cost(second):
                     for at in _members(joined):
                         group_of[at] = joined
-        return frozenset(group_of)
+        return frozenset(group_of.values())
 
     def settled(self, groups: Groups) -> Groups:
-        """The best that wording alone can find. It is quick, since far-apart changes go together."""
+        """The best that wording alone finds. Changes to separate groups are made at once."""
         cost = self.wording.cost
         while True:
             changes = [
                 (gain, gone, each - groups)
                 for each in self.regroupings(groups)
                 for gone in [groups - each]
-                if (gain := sum(map(cost, gone)) - sum(map(cost, each - groups))) > _OBVIOUS
+                if gone
+                and (gain := sum(map(cost, gone)) - sum(map(cost, each - groups))) > _OBVIOUS
             ]
             if not changes:
                 return groups
@@ -80,6 +81,8 @@ class Regrouper:
                     if target != group and (is_name or self._closest(part, target) > _HOPELESS):
                         left = others - {target} | ({rest} if rest else set())
                         yield from (left | {joined} for joined in self._unions(part, target))
+        for at in range(settled, len(self.link)):
+            yield from self._in_or_out(groups, frozenset([at]))
         # Two variables trade their names, or one takes another's.
         for first, second in () if settled else permutations(ordered, 2):
             name, other_name = (_within(each, self.wording.names) for each in (first, second))
@@ -90,6 +93,16 @@ class Regrouper:
                 other = min(self._unions(other_name, rest), key=self.wording.cost)
                 yield groups - {first, second} | {one, other}
                 yield groups - {first, second} | {one, other_name, rest}
+
+    def _in_or_out(self, groups: Groups, phrase: Cell) -> Iterator[Groups]:
+        """A phrase in no group is taken for a slip."""
+        alone = frozenset([phrase])
+        if group := next((each for each in groups if phrase <= _members(each)), None):
+            yield (groups | {_within(group, _members(group) - phrase)}) - {group, frozenset()}
+            return
+        yield groups | {alone}
+        for target in sorted(groups, key=first_phrase):
+            yield from (groups - {target} | {joined} for joined in self._unions(alone, target))
 
     def _closest(self, one: Group, other: Group) -> float:
         theirs = _members(other)

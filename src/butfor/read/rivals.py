@@ -17,6 +17,7 @@ from butfor.read.variables import Candidate
 _MOST_RIVALS = 6
 _TOLERANCE = 1e-6
 _WEAK_RIVAL = 0.25
+_TWO_WAYS = "it can be read in two ways, which give different answers"
 
 
 def dissent(candidates: Sequence[Candidate], answer: Answer) -> tuple[float, Remark] | None:
@@ -73,7 +74,7 @@ def _difference(best: Candidate, rival: Candidate) -> Remark:
     """Name the first thing on which two readings part."""
     for ours, theirs in zip(best.claims, rival.claims, strict=True):
         if ours != theirs:
-            return Remark(ours.span, "it can be read in two ways, which give different answers")
+            return Remark(ours.span, _TWO_WAYS)
 
     def relation(candidate: Candidate, one: Phrase, other: Phrase) -> bool | None:
         ours, theirs = candidate.places[one], candidate.places[other]
@@ -83,9 +84,11 @@ def _difference(best: Candidate, rival: Candidate) -> Remark:
     states = {use.phrase for claim in best.claims if claim.names_states for use in claim.uses}
     parted = [
         pair
-        for pair in combinations(best.places, 2)
+        for pair in combinations([each for each in best.places if each in rival.places], 2)
         if relation(best, *pair) != relation(rival, *pair)
     ]
+    if not parted:
+        return Remark(best.claims[-1].span, _TWO_WAYS)
     one, other = max(parted, key=lambda pair: len(states.intersection(pair)))
     span = spans.get(other) or spans.get(one) or best.claims[-1].span
     pair = f'"{" ".join(one)}" and "{" ".join(other)}"'

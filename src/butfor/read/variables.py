@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from math import exp, log1p
 
 from butfor.read.claims import Choices, Claim, phrases_of
 from butfor.read.places import Place, Places
@@ -35,6 +36,8 @@ class Candidate:
     """Over the best candidate's."""
     strain: float
     """In log-odds against its least likely join or parting of phrases."""
+    slips: float
+    """Minus the log-probability of its choice of the phrases that name nothing."""
 
 
 def find_candidates(anchors: Sequence[Choices], facts: int = 0) -> Iterator[Candidate]:
@@ -62,6 +65,13 @@ def _like_changes(anchors: Sequence[Choices]) -> list[dict[int, int]]:
     return [picks for picks in changes.values() if len(picks) > 1]
 
 
+def _essence(claims: Sequence[Claim], places: Sequence[Place]) -> object:
+    """Readings are the same if they differ only in phrases that none of their claims has."""
+    variables = [each.variable for each in places]
+    joins = ((variables.index(each.variable), places.index(each), each.size) for each in places)
+    return tuple((claim.kind, claim.test, claim.uses) for claim in claims), tuple(joins)
+
+
 class _Search:
     def __init__(self, anchors: Sequence[Choices], trials: int) -> None:
         self.anchors, self.trials = anchors, trials
@@ -77,8 +87,8 @@ class _Search:
         """`start` may cover just the first anchors, whose phrases are the first too. They stay."""
         groups, picks = start
         self._settled_anchors = len(picks)
-        self._settled_phrases = sum(len(cell) for group in groups for cell in group)
-        groups = self.regrouper.join_the_obvious(groups)
+        self._settled_phrases = len(phrases_of(self.anchors[: len(picks)]))
+        groups = self.regrouper.join_the_obvious(groups, self._settled_phrases)
         if len(self.phrases) > _MANY_PHRASES and not picks:
             groups, self.trials = self.regrouper.settled(groups), _MOST_TRIALS_OF_MANY
         best = (groups, picks + (0,) * (len(self.anchors) - len(picks)))
@@ -90,12 +100,23 @@ class _Search:
     def around(self, best: _State) -> Iterator[Candidate]:
         least = self.costs[best]
         close = [state for state, cost in self.costs.items() if cost < least + WIDEST_MARGIN]
+        seen = set()
         for state in sorted(close, key=lambda state: (state != best, self.costs[state])):
             claims, places = self._spell(state)
-            used = {use.phrase for claim in claims for use in claim.uses}
+            used = dict.fromkeys(use.phrase for claim in claims for use in claim.variable_uses)
+            if (key := _essence(claims, [places[each] for each in used])) in seen:
+                continue
+            seen.add(key)
             kept = {at for at, phrase in enumerate(self.phrases) if phrase in used}
             strain = self.wording.strain(state[0], kept)
-            yield Candidate(claims, places, self.costs[state] - least, strain)
+            picked = (choices[at] for choices, at in zip(self.anchors, state[1], strict=True))
+            found = {use.phrase for claim in picked for use in claim.variable_uses}
+            slips = sum(
+                log1p(exp(-odds if phrase in places else odds))
+                for phrase, odds in zip(self.phrases, self.wording.slip, strict=True)
+                if phrase in found
+            )
+            yield Candidate(claims, places, self.costs[state] - least, strain, slips)
 
     def _step(self, start: _State) -> _State:
         """Shape never costs less than nothing, so wording alone rules most neighbours out."""
@@ -143,4 +164,6 @@ class _Search:
             for phrase in cell
         }
         claims = tuple(choices[pick] for choices, pick in zip(self.anchors, picks, strict=True))
+        if slips := {*self.phrases} - places.keys():
+            claims = tuple(claim.without(slips) for claim in claims)
         return claims, places

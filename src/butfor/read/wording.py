@@ -22,6 +22,7 @@ _SURE = 8.0
 _WEIGHT_OF_BEST_LINKS = 0.6
 _WEIGHT_OF_SIGNS = 1.5
 _NAME_MEANS_ITS_STATE = 3.0
+_SLIP = (-1.5, 9.0)
 _THIRD_STATE = 1.5
 _ONLY_A_NAME = 20.0
 
@@ -34,6 +35,8 @@ class Wording:
         """Phrases that may stand for a variable as a whole, as "age" does."""
         different, same, other = np.moveaxis(compare(phrases, claims) + 1e-7, -1, 0)
         related = same + other
+        self.slip: list[float] = np.log(related / different).diagonal().clip(*_SLIP).tolist()
+        """What it costs to take each phrase for a slip of the tagger's, which names nothing."""
         # In "does schooling raise pay?", a name stands for the state that the story speaks of.
         is_name = np.isin(np.arange(len(phrases)), list(self.names))
         same = np.where(is_name[:, None] != is_name, same * _NAME_MEANS_ITS_STATE, same)
@@ -80,7 +83,8 @@ class Wording:
         if len(group) > 2:
             signs += _THIRD_STATE + _ONLY_A_NAME * sum(cell <= self.names for cell in group)
         best = self._best_links([phrase for phrase, _ in members])
-        signs += self._rows.cost(group)
+        # A phrase that is in no group forgoes this.
+        signs += self._rows.cost(group) - sum(self.slip[phrase] for phrase, _ in members)
         return signs - _WEIGHT_OF_BEST_LINKS * best - (1 - _WEIGHT_OF_BEST_LINKS) * average
 
     def _best_links(self, phrases: list[int]) -> float:

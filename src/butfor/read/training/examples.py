@@ -37,6 +37,11 @@ class Meaning:
     def is_topic(self) -> bool:
         return self.state is None
 
+    @property
+    def is_slip(self) -> bool:
+        """Whether it stands for no variable."""
+        return not self.variable
+
 
 @dataclass
 class Draft:

@@ -25,6 +25,7 @@ from butfor.read.training.pair_stories import PairStory
 _WIDTH, _WIDE, _GATES = 40, 80, 10
 _JUDGES, _EPOCHS, _BATCH_PAIRS, _RATE = 2, 8, 1200, 4e-3
 _MOST_PHRASES = 48
+_WEIGHT_OF_SLIPS = 3
 
 Sample = tuple[Tensor, Tensor]
 """A story's pairs, and for each the verdicts that would be right."""
@@ -65,7 +66,12 @@ class _Round(nn.Module):
 def fit_pairs(halves: Sequence[Sequence[PairStory]], worded: Sequence[Scene], seed: int) -> bytes:
     """Each half is described by senses learnt from the other, so that they are not over-trusted."""
     stories = [story for half in halves for story in half]
-    known = embed([*(p for each in stories for p in (*each.phrases, *each.meanings)), *chain.from_iterable(worded)])
+    known = embed(
+        [
+            *(p for each in stories for p in (*each.phrases, *each.meanings)),
+            *chain.from_iterable(worded),
+        ]
+    )
     sensers = [
         fit_senses([*worded, *(each.meanings for each in half if each.is_as_written)], known, seed)
         for half in reversed(halves)
@@ -102,6 +108,8 @@ def sample(story: PairStory, known: Mapping[Phrase, Embedded], senser: Weights) 
     right = np.zeros((len(phrases), len(phrases), 3), bool)
     for (row, one), (column, other) in product(enumerate(meanings), repeat=2):
         right[row, column, _verdicts(one, other if row != column else None)] = True
+    for at, meaning in enumerate(meanings if story.is_tagged else ()):
+        right[at, at] = np.arange(3) == (DIFFERENT if meaning and meaning.is_slip else SAME)
     pairs = describe(phrases, story.claims, known, [senser])
     return torch.from_numpy(pairs).half(), torch.from_numpy(right)
 
@@ -109,7 +117,7 @@ def sample(story: PairStory, known: Mapping[Phrase, Embedded], senser: Weights) 
 def _verdicts(one: Meaning | None, other: Meaning | None) -> list[int]:
     if one is None or other is None:
         return [DIFFERENT, SAME, OTHER_STATE]
-    if one.variable != other.variable:
+    if one.variable != other.variable or one.is_slip:
         return [DIFFERENT]
     if one.is_topic or type(one.state) is not type(other.state):
         # The name of a many-valued variable stands for none of its states.
@@ -128,6 +136,7 @@ def fit_judge(samples: Sequence[Sample], seed: int, epochs: int = _EPOCHS) -> Ju
         pairs, right = map(torch.stack, zip(*batch, strict=True))
         chances = functional.log_softmax(judge(pairs.float()), -1)
         losses = -chances.masked_fill(~right, -1e4).logsumexp(-1)
+        losses = losses * (1 + _WEIGHT_OF_SLIPS * torch.eye(right.shape[1]))
         # A long story has many pairs, most of them easy, and must not outweigh the short ones.
         (losses.sum() / right.shape[1] / 100).backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(judge.parameters(), 1.0)

@@ -17,6 +17,7 @@ from butfor.read.frames import SENTENCE, Frame
 from butfor.read.inputs import Floats, Pieces, to_pieces
 from butfor.read.labels import Role
 from butfor.read.memory import cues, echoes
+from butfor.read.phrases import FUNCTION_WORDS
 from butfor.read.training.examples import Example
 from butfor.read.training.network import Network
 
@@ -145,6 +146,10 @@ def _role_labels(example: Example, frame: Frame) -> np.ndarray:
     places = [slice(each.start + 1, each.end + 1) for each in example.tagging.mentions]
     places += [slice(at, at + 1) for at in range(size, size + len(example.memory))]
     labels = np.full((size + len(example.memory), 2), _UNLABELLED)
+    # A word wrongly tagged as a mention can then still be denied a role, in the light of the story.
+    words = enumerate((word.text for word in example.words), 1)
+    naming = [at for at, word in words if word[1:].isalpha() and word not in FUNCTION_WORDS]
+    labels[naming, 0] = Role.NONE
     for place in places:
         labels[place, 0] = Role.NONE
     for part in frame.parts:

@@ -105,7 +105,7 @@ class Network(nn.Module):
         return states
 
     def refocus(self, states: Tensor, lengths: Sequence[int], neighbours: Tensor) -> Tensor:
-        """`neighbours` has, for each place, the same word's places for the numbers beside, or -1."""
+        """`neighbours` has, for each place, those of its word for the numbers beside, or -1."""
         packing, rows = Packing(lengths), neighbours.flatten() + 1
         states = self.focus[0](states, packing)
         for beside, layer in zip(self.beside, self.focus[1:], strict=True):

@@ -16,7 +16,7 @@ from butfor.read.diagnostics import spell_out_diagnostics
 from butfor.read.distributions import join_distributions
 from butfor.read.labels import ASKING_KINDS, Kind, Role
 from butfor.read.passages import Passage, name_mentions, tag_sentences
-from butfor.read.phrases import Phrase, stems, to_phrase
+from butfor.read.phrases import Phrase, to_phrase
 from butfor.read.sentences import Sentence
 from butfor.read.training.examples import Example, Meaning, label
 from butfor.read.training.invented import invented_scene
@@ -31,6 +31,7 @@ class PairStory:
     claims: list[Claim]
     meanings: dict[Phrase, Meaning]
     is_as_written: bool = False
+    is_tagged: bool = False
 
     @property
     def phrases(self) -> list[Phrase]:
@@ -47,7 +48,8 @@ def from_written(story: Story) -> PairStory:
 def from_tagged(story: Story) -> PairStory:
     """The story as the tagger reads it, slips and all."""
     examples = list(label(story))
-    return _from_passages(examples, tag_sentences(_sentences(examples), 0))
+    passages = tag_sentences(_sentences(examples), 0)
+    return replace(_from_passages(examples, passages), is_tagged=True)
 
 
 def _sentences(examples: Sequence[Example]) -> list[Sentence]:
@@ -56,7 +58,9 @@ def _sentences(examples: Sequence[Example]) -> list[Sentence]:
 
 def _from_passages(examples: Sequence[Example], passages: Sequence[Passage]) -> PairStory:
     found = [dict(_meanings(*each)) for each in zip(examples, passages, strict=True)]
-    meanings = {phrase: meaning for each in reversed(found) for phrase, meaning in each.items()}
+    named = [entry for each in reversed(found) for entry in each.items()]
+    # Words left unmarked in one sentence may be marked in another.
+    meanings = dict(sorted(named, key=lambda entry: bool(entry[1] and not entry[1].is_slip)))
     claims = covering(join_distributions(spell_out_diagnostics(find_claims(passages))))
     for claim in claims:
         for use in claim.uses:
@@ -64,7 +68,8 @@ def _from_passages(examples: Sequence[Example], passages: Sequence[Passage]) -> 
             inside = {
                 meaning and replace(meaning, words="")
                 for phrase, meaning in found[claim.span.start].items()
-                if {*phrase} <= {*use.phrase} and not (meaning and meaning.is_topic)
+                if {*phrase} <= {*use.phrase}
+                and not (meaning and (meaning.is_topic or meaning.is_slip))
             }
             if len(inside) == 1:
                 meanings.setdefault(use.phrase, inside.pop())
@@ -78,7 +83,7 @@ def _meanings(example: Example, passage: Passage) -> Iterator[tuple[Phrase, Mean
             replace(meaning, words="")
             for other, meaning in zip(example.tagging.mentions, example.meanings, strict=True)
             if mention.start < other.end and other.start < mention.end
-        } or {Meaning(" ".join(sorted(stems(named.phrase))), True)}
+        } or {Meaning("", True)}
         meaning, *others = {each for each in marked if not each.is_topic} or marked
         if named.denied:
             state = not meaning.state if isinstance(meaning.state, bool) else None
