@@ -19,7 +19,7 @@ _PREVENTED = re.compile(
     r"\b(?:prevent|ban+|forbid|prohibit|withh[oe]ld|eliminat|abolish|stop+(?: to)?)(?:e?[sd]?|ing)"
     r"(?: the| all| any| every| an?)?$"
 )
-_JUST_DENIED = re.compile(r"(?<!\bor )\b(?:not|never)(?: be| been| have| get)?$")
+_JUST_DENIED = re.compile(r"(?<!\bor )\bnot(?: be| been| have| get)?$")
 _FREE_OF = re.compile(r"\bfree (?:of|from)$")
 _DENIAL = re.compile(r"\b(?:not|no|never|without|fail\w*|lift\w*)\b|n't")
 _RULE_FAMILIES = (

@@ -42,7 +42,8 @@ def _with_target(claim: Claim, last: Claim | None) -> Iterator[Claim]:
     targets = last.playing(Role.TARGET)
     own = [use for use in claim.uses if use.phrase not in {each.phrase for each in targets}]
     if not claim.playing(Role.TARGET) or any(use.role is Role.TARGET for use in own):
-        uses = (*targets, *(replace(use, role=Role.GIVEN) for use in own))
+        conditions = (use if use.role is Role.DO else replace(use, role=Role.GIVEN) for use in own)
+        uses = (*targets, *conditions)
         yield _costing(claim, _SAME_TARGET * bool(claim.playing(Role.TARGET)) or 0.01, uses=uses)
 
 
