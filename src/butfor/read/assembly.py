@@ -68,7 +68,11 @@ class Assembled:
 
 
 def assemble(candidate: Candidate) -> Assembled:
-    return _Assembly(candidate).finish()
+    try:
+        return _Assembly(candidate).finish()
+    except ModelError as error:
+        unread = (Remark(candidate.claims[-1].span, f"the story makes no model: {error}"),)
+        return Assembled(Reading(Model(), unread=unread), (), (), (), (), ())
 
 
 class _Assembly:

@@ -5,16 +5,18 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import combinations, groupby
 from math import prod
 
 from butfor.model.answer import Answer
 from butfor.model.model import Model
 from butfor.model.query import Comparison, Probability
 from butfor.model.reading import Remark, Span
-from butfor.model.statements import Edge, Stated
+from butfor.model.statements import Confounded, Edge, Latent, Stated
 from butfor.read.assembly import Assembled
 from butfor.read.claims import PROBABILITY_KINDS, Claim
 from butfor.read.labels import Kind, Test
+from butfor.read.naming import Names
 from butfor.read.phrases import DENIALS, stems
 from butfor.read.sentences import split_words
 from butfor.read.variables import Candidate
@@ -26,6 +28,13 @@ _UNSEEN = re.compile(
     re.IGNORECASE,
 )
 _COMMON_CAUSE = re.compile(r"\b(?:both|common|confound|factor|trait|cause)", re.IGNORECASE)
+_INDEPENDENT = re.compile(
+    r"\bindependen(?:tly|ce)\b|\bindependent(?! \w)"
+    r"|\b(?:are|were|be|as|mutually|all)(?: \w+)? independent\b"
+    r"|\bindependent (?:of|from|and|event|cause|variable|factor|chance|probabilit)",
+    re.IGNORECASE,
+)
+_DEPENDENT = re.compile(r"(?:n't|\bnot|\bnever|\bfar from)(?: \w+){0,2} independen", re.IGNORECASE)
 
 
 def _stems(claims: Sequence[Claim]) -> set[str]:
@@ -113,11 +122,20 @@ def numbers_passed_over(best: Assembled) -> Iterator[Remark]:
 def hidden_causes_passed_over(best: Assembled) -> Iterator[Remark]:
     """Missing one would turn a range into a confident number, so the words alone raise a doubt."""
     model = best.reading.model
-    if model.latent or model.graph.confounded:
-        return
+    read = {
+        source.span
+        for source in best.reading.sources
+        if isinstance(source.statement, Latent | Confounded)
+        or (isinstance(source.statement, Edge) and source.statement.cause in model.latent)
+    }
+    # Where one was read, a sentence must name a further variable to be about another.
+    covered = frozenset().union(*map(_all_stems, read))
+    further = [stems(u.phrase) for c in best.used for u in c.uses if not stems(u.phrase) <= covered]
     spans = [each.span for each in best.reading.sources]
     for span in dict.fromkeys(spans + [each.span for each in best.reading.set_aside]):
         found = _COMMON_CAUSE.search(span.text) and _UNSEEN.search(span.text)
+        if found and read and not any(each <= _all_stems(span) for each in further):
+            continue
         if found and not DENIALS.search(span.text[: found.start()]):
             yield Remark(
                 span, "it seems to speak of a hidden cause, but of what was not understood"
@@ -127,14 +145,25 @@ def hidden_causes_passed_over(best: Assembled) -> Iterator[Remark]:
 def unconnected(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
     """The graph would make such variables independent, which silence is no ground for."""
     components, question = best.reading.model.graph.components, best.reading.question
-    if len(components) > 1 and question and not any(map(_says_unrelated, candidate.claims)):
-        one, other = (min(component) for component in components[:2])
-        yield Remark(question, f"nothing was found on how {one} and {other} are related")
+    if len(components) < 2 or not question or any(c.test is Test.CLOSED for c in candidate.claims):
+        return
+    parted = list(_called_unrelated(candidate))
+    for one, other in combinations(map(set, components), 2):
+        # "They are independent" names no variable, and "independently of the rest" just one.
+        if not any(sum(map(bool, (n & one, n & other))) >= min(len(n), 2) for n in parted):
+            yield Remark(
+                question, f"nothing was found on how {min(one)} and {min(other)} are related"
+            )
 
 
-def _says_unrelated(claim: Claim) -> bool:
-    denies = claim.kind in (Kind.UNRELATED, Kind.NO_EFFECT) or claim.test is Test.CLOSED
-    return denies or "independent" in claim.span.text.lower()
+def _called_unrelated(candidate: Candidate) -> Iterator[set[str]]:
+    """The variables of each sentence that denies a link."""
+    names = Names(candidate)
+    for span, group in groupby(candidate.claims, lambda claim: claim.span):
+        claims = list(group)
+        denies = any(claim.kind in (Kind.UNRELATED, Kind.NO_EFFECT) for claim in claims)
+        if (denies or _INDEPENDENT.search(span.text)) and not _DEPENDENT.search(span.text):
+            yield {name for claim in claims for name in names.variables(claim)}
 
 
 def numbers_left_over(candidate: Candidate, best: Assembled, akin: bool) -> Iterator[Remark]:
