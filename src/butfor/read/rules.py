@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -23,12 +22,10 @@ from butfor.read.claims import PROBABILITY_KINDS, Claim
 from butfor.read.draft import Draft, Unreadable
 from butfor.read.labels import Kind, Role
 from butfor.read.naming import Names
+from butfor.read.quorums import find_quorum
 
 _RULES = (Kind.RULE_ALL, Kind.RULE_ANY, Kind.RULE_MIXED)
 _CAUSES = (Kind.CAUSES_ALL, Kind.CAUSES_ANY)
-_QUORUM = re.compile(
-    r"\b(?:at least|any) (two|three|\d)\b|\b(two|three|\d) or more\b|\bmajority\b", re.I
-)
 _OPENERS = frozenset((",", ";", "either", "both", "if", "when", "else", "(", "one"))
 
 
@@ -79,13 +76,20 @@ def _expression(claims: Sequence[Claim], names: Names) -> Expression:
 
 def _condition(claim: Claim, names: Names) -> Expression:
     causes = [_holds(names.event(use)) for use in claim.playing(Role.CAUSE)]
-    if len(causes) > 2 and (quorum := _QUORUM.search(claim.span.text)):
-        written = (quorum[1] or quorum[2] or str(len(causes) // 2 + 1)).lower()
-        least = {"two": 2, "three": 3}.get(written) or int(written)
-        return Compare(Sum(tuple((1.0, each) for each in causes)), ">=", Constant(float(least)))
-    if claim.kind is Kind.RULE_MIXED:
+    if claim.kind is not Kind.RULE_MIXED:
+        return _join(Or if claim.kind in (Kind.CAUSES_ANY, Kind.RULE_ANY) else And, causes)
+    text = " ".join(claim.span.text.lower().split())
+    quorum = find_quorum(text, len(causes))
+    among_some = any(find_quorum(" ".join(joint), 0) for joint in claim.joints)
+    if quorum is None or (among_some and quorum == (">=", 1)):
         return _mixed(claim, causes)
-    return _join(Or if claim.kind in (Kind.CAUSES_ANY, Kind.RULE_ANY) else And, causes)
+    relation, size = quorum
+    is_flat = not ({"and", "or"} <= {word for joint in claim.joints for word in joint})
+    # "Unless two of them hold" would have its denial on each cause, not on the count.
+    is_excepted = "unless" in text and any(use.negated for use in claim.playing(Role.CAUSE))
+    if among_some or is_excepted or not is_flat or size > len(causes):
+        raise Unreadable(claim.span, "it is not clear which of its causes it counts")
+    return Compare(Sum(tuple((1.0, each) for each in causes)), relation, Constant(size))
 
 
 def _mixed(claim: Claim, causes: Sequence[Expression]) -> Expression:
