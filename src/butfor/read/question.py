@@ -25,14 +25,11 @@ from butfor.read.claims import Claim, Use
 from butfor.read.draft import Unreadable
 from butfor.read.labels import Kind, Role, Test
 from butfor.read.naming import Names, in_world, opposite, settings
+from butfor.read.phrases import DENIALS
 
-_EFFECTS: dict[Kind, Literal["ate", "att", "nde", "nie", "cde", "pn", "ps", "pns"]] = {
-    Kind.ATE: "ate",
-    Kind.INFLUENCES: "ate",
-    Kind.ATT: "att",
+_EFFECTS: dict[Kind, Literal["nde", "nie", "pn", "ps", "pns"]] = {
     Kind.NDE: "nde",
     Kind.NIE: "nie",
-    Kind.CDE: "cde",
     Kind.PN: "pn",
     Kind.PS: "ps",
     Kind.PNS: "pns",
@@ -43,7 +40,17 @@ ACTUAL_KINDS: dict[Kind, Literal["cause", "but_for", "responsibility"]] = {
     Kind.RESPONSIBILITY: "responsibility",
 }
 CHOOSING_KINDS = (Kind.WHICH, Kind.WHICH_ACTION, Kind.WHICH_REASON)
+_LEFT_OVER = "part of it was left over"
 _AFTERWARDS = re.compile(r"\b(?:afterwards?|after (?:that|this)|once that is done)\b", re.I)
+_LOWEST = re.compile(
+    r"\b(?:(?<!at )least|less) (?:likely|probabl[ey]|common|often|frequent)\b"
+    r"|\b(?:lowe|smalle)(?:st|r) (?:chance|probability|likelihood|risk|share|rate)\b"
+    r"|\b(?:most (?:unlikely|improbable)|unlikeliest|rarest)\b"
+)
+_HIGHEST = re.compile(r"\b(?:(?:most|more) (?:likely|probabl[ey])|likelie(?:st|r)|highest|best)\b")
+_PERHAPS_LOWEST = re.compile(
+    r"\b(?:(?<!at )least|wors[et]|lowest|smallest|fewest|unlikel\w+|not likely)\b"
+)
 
 
 class Question:
@@ -59,7 +66,7 @@ class Question:
         self.given = tuple(each for each in self.given if each not in self.do)
 
     def query(self) -> Query:
-        kind, test = self.claim.kind, self.claim.test
+        kind = self.claim.kind
         if kind in (Kind.PROBABILITY, Kind.HOLDS):
             return self._probability()
         if kind is Kind.BETTER:
@@ -70,22 +77,31 @@ class Question:
             return self._contrast(self._chance([target]), Probability((target,), self.given))
         cause = self._only(Role.CAUSE)
         self._require(cause.variable != target.variable, "its cause and its effect are the same")
+        # "What does salting do directly, if we salt?" only names its cause twice.
+        repeats = kind in (Kind.NDE, Kind.NIE, Kind.CDE, Kind.ADJUSTS, *ACTUAL_KINDS)
+        supposed = [e for e in self.do + self.had if not (repeats and e.variable == cause.variable)]
+        is_controlled = kind is Kind.NDE and "controlled" in self.claim.span.text.lower()
+        if kind is Kind.CDE or (is_controlled and supposed):
+            return self._controlled(cause, target, supposed)
+        self._require(not supposed, "it mixes an effect with a supposition")
+        if kind in (Kind.ADJUSTS, Kind.INDEPENDENT):
+            return self._of_the_graph(cause.variable, target.variable)
+        if kind in (Kind.NDE, Kind.NIE):
+            return self._natural(cause, target)
+        # Adjusting for what the cause does not reach leaves its effect as it is.
+        reached = self.graph.descendants(cause.variable)
+        is_effect = kind in (Kind.ATE, Kind.ATT, Kind.INFLUENCES)
+        is_harmless = is_effect and all(each.variable not in reached for each in self.held)
+        self._require(is_harmless or not self.held, _LEFT_OVER)
         if kind in ACTUAL_KINDS:
-            return ActualCause(ACTUAL_KINDS[kind], self.set([cause])[0], target)
-        if kind is Kind.ADJUSTS:
-            return Adjusts(cause.variable, target.variable, self._through(self.claim))
-        if kind is Kind.INDEPENDENT:
-            self._require(test is not Test.DENIED, "a graph can show independence, not dependence")
-            given = tuple(each.variable for each in self.given)
-            return Independent(cause.variable, target.variable, given)
-        may_suppose = kind in (Kind.NDE, Kind.NIE, Kind.CDE)
-        self._require(
-            may_suppose or not (self.do or self.had), "it mixes an effect with a supposition"
-        )
+            actual = ActualCause(ACTUAL_KINDS[kind], self.set([cause])[0], target)
+            return self._tested(actual, 0.0) if self.claim.number else actual
         if kind is Kind.ASSOCIATION:
             rest = [each for each in self.given if each.variable != cause.variable]
             sides = (cause, self._rival(cause))
             return self._contrast(*(Probability((target,), (each, *rest)) for each in sides))
+        if kind in (Kind.PN, Kind.PS, Kind.PNS):
+            return self._tested(self._causation(cause, target), 0.5)
         return self._effect(cause, target)
 
     def choices(self) -> list[tuple[Span, Quantity]]:
@@ -96,18 +112,45 @@ class Question:
 
     def _worth(self, offered: tuple[Event, ...]) -> Quantity:
         self._require(bool(offered), "one of the answers that it offers was not understood")
-        if self.claim.kind is Kind.WHICH:
-            return self._chance(offered)
+        kind, lowest = self.claim.kind, self._wants_lowest()
+        if kind is Kind.WHICH:
+            named = self.names.variables(self.claim, Role.TARGET, Role.CAUSE)
+            self._require({*named} <= {each.variable for each in offered}, _LEFT_OVER)
+            self._require(not lowest or len(offered) == 1, "it asks for the rarest combination")
+            return self._chance([opposite(offered[0])] if lowest else offered)
         target = self._only(Role.TARGET)
-        if self.claim.kind is Kind.WHICH_ACTION:
-            return Probability((target,), self.given, self.set(offered))
+        if kind is Kind.WHICH_ACTION:
+            return self._chance([opposite(target) if lowest else target], offered)
         self._require(len(offered) == 1, "it offers two reasons as one")
-        return self._necessity(offered[0], target, (*self.given, target))
+        self._require(not (lowest or self.do or self.had or self.held), _LEFT_OVER)
+        return self._necessity(offered[0], target, target)
 
-    def _necessity(self, cause: Event, effect: Event, given: Iterable[Event]) -> Probability:
+    def _wants_lowest(self) -> bool:
+        """The least likely answer is the one whose opposite is worth most."""
+        text = " ".join(self.claim.span.text.lower().split())
+        named = {word for use in self.claim.uses for word in use.phrase}
+        plain, vague = (
+            [each for each in words.findall(text) if named.isdisjoint(each.split())]
+            for words in (_LOWEST, _PERHAPS_LOWEST)
+        )
+        if not (plain or vague or self.claim.test is Test.BELOW):
+            return False
+        # The tagger may have turned the outcome round already, as it does for "prevent".
+        is_turned = any(use.negated for use in self.claim.playing(Role.TARGET))
+        is_clear = plain and not _HIGHEST.search(text) and (DENIALS.search(text) or not is_turned)
+        self._require(bool(is_clear), "it is not clear whether it wants the highest or the lowest")
+        return True
+
+    def _known(self, *more: Event) -> tuple[Event, ...]:
+        known = tuple(dict.fromkeys((*self.given, *more)))
+        is_possible = all(opposite(each) not in known for each in known)
+        self._require(is_possible, "it observes one variable in two ways")
+        return known
+
+    def _necessity(self, cause: Event, effect: Event, *seen: Event) -> Probability:
         """The chance that the cause was there, and that the effect would be gone without it."""
         undone = in_world([opposite(effect)], self.set([self._rival(cause)]))
-        known = tuple(dict.fromkeys(given))
+        known = self._known(*seen)
         return Probability(undone if cause in known else (cause, *undone), known)
 
     def _require(self, holds: bool, otherwise: str) -> None:
@@ -134,25 +177,23 @@ class Question:
     def _through(self, claim: Claim) -> tuple[str, ...]:
         return self.names.variables(claim, Role.THROUGH)
 
-    def _chance(self, targets: Sequence[Event]) -> Probability:
-        actions = self.set(dict.fromkeys(self.do + self.had))
+    def _chance(self, targets: Sequence[Event], offered: tuple[Event, ...] = ()) -> Probability:
+        actions = self.set(dict.fromkeys(self.do + self.had + offered))
         changed = {each.variable for each in actions}
         self._require(len(changed) == len(actions), "it sets one variable in two ways")
-        self._require(bool(actions or not self.held), "part of it was left over")
-        is_idle = bool(self.had) and {*self.had} <= {*self.given} and not self.do
+        self._require(bool(actions or not self.held), _LEFT_OVER)
+        is_idle = bool(self.had) and {*self.had} <= {*self.given} and not (self.do or offered)
         self._require(not is_idle, "it supposes only what is said to be so")
-        is_possible = all(opposite(each) not in self.given for each in self.given)
-        self._require(is_possible, "it observes one variable in two ways")
-        affected = self.graph.descendants(*changed)
+        given, affected = self._known(), self.graph.descendants(*changed)
         # What has been observed came before the intervention, unless it is said to come after.
         is_before = not _AFTERWARDS.search(self.claim.span.text)
-        if self.had or self.held or (is_before and any(e.variable in affected for e in self.given)):
-            return Probability(in_world(targets, (*actions, *self._naturals())), self.given)
-        seen = {each.variable for each in self.given}
+        if self.had or self.held or (is_before and any(e.variable in affected for e in given)):
+            return Probability(in_world(targets, (*actions, *self._naturals(offered))), given)
+        seen = {each.variable for each in given}
         self._require(all(each.variable not in seen for each in targets), "it asks what it gives")
-        return Probability(tuple(targets), self.given, actions)
+        return Probability(tuple(targets), given, actions)
 
-    def _naturals(self) -> World:
+    def _naturals(self, offered: tuple[Event, ...]) -> World:
         """Mediators held as they would have been without the action."""
         if not self.held:
             return ()
@@ -161,14 +202,14 @@ class Question:
             opposite(each)
             if isinstance(each.state, bool)
             else seen.get(each.variable, opposite(each))
-            for each in self.do + self.had
+            for each in self.do + self.had + offered
         )
         return tuple(Natural(each.variable, undone) for each in self.held)
 
     def _probability(self) -> Query:
         targets = self.names.events(self.claim, Role.TARGET)
         self._require(bool(targets), "no outcome was found in it")
-        self._require(not self.claim.playing(Role.CAUSE), "part of it was left over")
+        self._require(not self.claim.playing(Role.CAUSE), _LEFT_OVER)
         chance, test = self._chance(self._either(targets)), self.claim.test
         if self.claim.kind is Kind.HOLDS:
             return Comparison(chance, ">", 0.5)
@@ -190,39 +231,74 @@ class Question:
         )
         return [opposite(each) for each in states if each not in targets]
 
-    def _effect(self, cause: Event, outcome: Event) -> Query:
-        kind = _EFFECTS[self.claim.kind]
-        if kind == "nde" and self.do and "controlled" in self.claim.span.text.lower():
-            kind = "cde"
-        if kind == "pn" and {*self.given} - {cause, outcome}:
-            return self._tested(self._necessity(cause, outcome, (*self.given, cause, outcome)), 0.5)
+    def _of_the_graph(self, cause: str, outcome: str) -> Query:
+        """To look within a group is to adjust for it."""
+        if self.claim.kind is Kind.ADJUSTS:
+            named = self.names.variables(self.claim, Role.THROUGH, Role.GIVEN)
+            return Adjusts(cause, outcome, tuple(e for e in named if e not in (cause, outcome)))
+        is_denied = self.claim.test is Test.DENIED
+        self._require(not is_denied, "a graph can show independence, not dependence")
+        given = dict.fromkeys(each.variable for each in self.given + self.held)
+        return Independent(cause, outcome, tuple(given))
+
+    def _ends(self, cause: Event, outcome: Event) -> tuple[Setting, Setting, Event]:
+        """The treatment, its baseline and the outcome, turned round for "does it reduce"."""
         treatment, baseline = self.set([cause, self._rival(cause)])
+        return treatment, baseline, opposite(outcome) if self.claim.test is Test.DENIED else outcome
+
+    def _effect(self, cause: Event, outcome: Event) -> Query:
         if self.claim.kind is Kind.INFLUENCES:
             # Whom we look at changes what goes together, but not what affects what.
-            effect = Effect(kind, treatment, baseline, outcome)
+            treatment, baseline = self.set([cause, self._rival(cause)])
+            effect = Effect("ate", treatment, baseline, outcome)
             return Comparison(effect, "=" if self.claim.test is Test.DENIED else "!=", 0.0)
-        if self.claim.test is Test.DENIED:
-            outcome = opposite(outcome)
-        if kind in ("ate", "att") and self.given == (cause,):
-            kind = "att"
-        elif kind in ("ate", "att") and self.given:
-            given = tuple(dict.fromkeys([*self.given, *([cause] if kind == "att" else [])]))
-            sides = (in_world([outcome], (each,)) for each in (treatment, baseline))
-            return self._tested(Difference(*(Probability(each, given) for each in sides)), 0.0)
-        mediators: tuple[str, ...] = ()
-        if kind in ("nde", "nie"):
-            ends = {cause.variable, outcome.variable}
-            below, above = (
-                self.graph.descendants(cause.variable),
-                self.graph.ancestors(outcome.variable),
-            )
-            mediators = self._through(self.claim) or tuple(sorted(below & above - ends))
-            self._require(bool(mediators), "nothing lies between its cause and its effect")
-            self._require(not self.given, "it asks for a natural effect within a group")
-        held = self.set(self.do or self.held) if kind == "cde" else ()
-        self._require(bool(held) or kind != "cde", "it does not say what is held fixed")
-        effect = Effect(kind, treatment, baseline, outcome, mediators, held)
-        return self._tested(effect, 0.5 if kind in ("pn", "ps", "pns") else 0.0)
+        given = self._known(cause) if self.claim.kind is Kind.ATT else self.given
+        if given in ((), (cause,)):
+            return self._tested(Effect("att" if given else "ate", *self._ends(cause, outcome)), 0.0)
+        return self._in_group(cause, outcome, given)
+
+    def _in_group(
+        self, cause: Event, outcome: Event, given: tuple[Event, ...], *held: Setting
+    ) -> Query:
+        treatment, baseline, outcome = self._ends(cause, outcome)
+        sides = (in_world([outcome], (each, *held)) for each in (treatment, baseline))
+        return self._tested(Difference(*(Probability(each, given) for each in sides)), 0.0)
+
+    def _controlled(self, cause: Event, outcome: Event, supposed: Sequence[Event]) -> Query:
+        fixed = {each.variable for each in supposed}
+        held = self.set(
+            dict.fromkeys([*supposed, *(e for e in self.held if e.variable not in fixed)])
+        )
+        self._require(bool(held), "it does not say what is held fixed")
+        fixed = {cause.variable, *(each.variable for each in held)}
+        self._require(len(fixed) > len(held), "it sets one variable in two ways")
+        if self.given:
+            return self._in_group(cause, outcome, self._known(), *held)
+        return self._tested(Effect("cde", *self._ends(cause, outcome), held=held), 0.0)
+
+    def _natural(self, cause: Event, outcome: Event) -> Query:
+        below = self.graph.descendants(cause.variable) - {cause.variable}
+        above = self.graph.ancestors(outcome.variable) - {outcome.variable}
+        named = tuple(dict.fromkeys(each.variable for each in self.held))
+        mediators = named or tuple(sorted(below & above))
+        self._require(bool(mediators), "nothing lies between its cause and its effect")
+        self._require(not self.given, "it asks for a natural effect within a group")
+        effect = Effect(_EFFECTS[self.claim.kind], *self._ends(cause, outcome), mediators)
+        return self._tested(effect, 0.0)
+
+    def _causation(self, cause: Event, outcome: Event) -> Quantity:
+        """Necessity, sufficiency or both. Within a group, each is spelt out."""
+        kind = _EFFECTS[self.claim.kind]
+        treatment, baseline, outcome = self._ends(cause, outcome)
+        implied = {"pn": (cause, outcome), "ps": (self._rival(cause), opposite(outcome))}.get(
+            kind, ()
+        )
+        if {*self.given} <= {*implied}:
+            return Effect(kind, treatment, baseline, outcome)
+        made, undone = in_world([outcome], (treatment,)), in_world([opposite(outcome)], (baseline,))
+        return Probability(
+            {"pn": undone, "ps": made}.get(kind, made + undone), self._known(*implied)
+        )
 
     def _tested(self, quantity: Quantity, level: float) -> Query:
         if self.claim.test not in (Test.ABOVE, Test.BELOW):
