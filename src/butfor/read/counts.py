@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from butfor.model.events import Event
@@ -82,7 +82,7 @@ class Counts:
             whole = self._size(cases - {event}, depth - 1)
             rest = self._sum([cases - {event} | {each} for each in others], depth - 1)
             if whole is not None and rest is not None and event.relation == "=":
-                return whole - rest
+                return whole - rest if whole >= rest else None
         counted_by = {event.variable for known in self._sizes for event in known}
         for name in sorted(counted_by - {event.variable for event in cases}):
             parts = [cases | {each} for each in self._names.all_states(name)]
@@ -90,15 +90,20 @@ class Counts:
                 return total
         return None
 
-    def _sum(self, parts: Sequence[_Cases], depth: int) -> int | None:
-        sizes = [self._size(part, depth) for part in parts]
-        return None if None in sizes else sum(filter(None, sizes))
+    def _sum(self, parts: Iterable[_Cases], depth: int) -> int | None:
+        total = 0
+        for part in parts:
+            if (size := self._size(part, depth)) is None:
+                return None
+            total += size
+        return total
 
     def group_shares(self, variables: Sequence[str]) -> Iterator[tuple[list[Event], Number, Span]]:
         """How the cases divide among the states of these variables, if every group is counted."""
-        groups = [frozenset(each) for each in product(*map(self._names.all_states, variables))]
-        if total := self._sum(groups, 1):
-            for group in groups[:-1]:
+        states = list(map(self._names.all_states, variables))
+        # The groups may be too many to list, but the sum stops at the first that is not counted.
+        if total := self._sum(map(frozenset, product(*states)), 1):
+            for group in list(map(frozenset, product(*states)))[:-1]:
                 number = counted(self._size(group, 1) or 0, total)
                 spans = (span for cases, span in self._spans.items() if group <= cases)
                 yield sorted(group, key=repr), number, next(spans, [*self._spans.values()][-1])

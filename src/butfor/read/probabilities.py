@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import islice, product
 from typing import Literal
 
 from butfor.model.events import Event
+from butfor.model.notation import write_statement
 from butfor.model.query import Probability
 from butfor.model.reading import Remark
 from butfor.model.statements import Stated
 from butfor.read.claims import PROBABILITY_KINDS, Claim
 from butfor.read.counts import Counts
+from butfor.read.diagnostics import guesses_condition
 from butfor.read.draft import Draft, Unreadable
 from butfor.read.labels import Kind, Role
 from butfor.read.naming import Names, settings
@@ -23,6 +25,7 @@ _RELATIONS: dict[Kind, Literal["=", "<=", ">="]] = {
     Kind.AT_LEAST: ">=",
     Kind.AT_MOST: "<=",
 }
+_MOST_ROWS_OF_A_NUMBER = 256
 
 
 def state_probabilities(
@@ -48,6 +51,9 @@ def state_probabilities(
     for claim, statement in numbers:
         if claim not in left_out:
             draft.state(statement, claim.span)
+    if guessed := [write_statement(each) for claim, each in numbers if guesses_condition(claim)]:
+        lead = "The story does not say what its test is for, so its rates are read as"
+        draft.assumptions.append(f"{lead}: {'; '.join(guessed)}.")
     if not any(claim.kind is Kind.UNKNOWN for claim in everything):
         _state_group_sizes(draft, used, totals, names, counts)
 
@@ -74,7 +80,13 @@ def _statements(
     unclear = Unreadable(claim.span, f"it is not clear what {claim.written} is the chance of")
     if not targets or leftover or do is None or any(map(names.names_no_state, claim.uses)):
         raise unclear
-    for events, conditions in product(_each_state(targets), _each_state(given)):
+    sides = [[*islice(_each_state(each), _MOST_ROWS_OF_A_NUMBER + 1)] for each in (targets, given)]
+    if len(sides[0]) * len(sides[1]) > _MOST_ROWS_OF_A_NUMBER:
+        reason = (
+            f"{claim.written} is given for over {_MOST_ROWS_OF_A_NUMBER} combinations of states"
+        )
+        raise Unreadable(claim.span, reason)
+    for events, conditions in product(*sides):
         involved = [each.variable for each in events + conditions] + [each.variable for each in do]
         if len(set(involved)) < len(involved):
             raise unclear
