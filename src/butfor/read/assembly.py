@@ -91,6 +91,7 @@ class _Assembly:
             self.question = find_question(self.claims)
         except Unreadable as problem:
             draft.unread.append(problem.remark)
+        draft.unread += [Remark(claim.span, claim.flaw) for claim in self.claims if claim.flaw]
         self.used = bearing_on(self.question, self.claims, self.names)
         for claim in self.used:
             try:

@@ -11,7 +11,7 @@ from butfor.read import connectives, terms
 from butfor.read.frames import SENTENCE, Frame, Part
 from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
 from butfor.read.lists import paired_off
-from butfor.read.numbers import Form
+from butfor.read.numbers import Figure, Form
 from butfor.read.passages import Named, Passage
 from butfor.read.phrases import Phrase, is_degree, stem, stems
 
@@ -57,6 +57,8 @@ class Claim:
     run: int | None = None
     """Shared by numbers in a row that add up to one."""
     joints: connectives.Joints = ()
+    flaw: str = ""
+    """Why its number cannot be used as this reading would use it."""
 
     @property
     def names_states(self) -> bool:
@@ -131,6 +133,8 @@ def _claims(passage: Passage, known: _Known) -> Iterator[Choices]:
             readings = tuple(replace(frame, kind=named_kinds[anchor]) for frame in readings)
         if anchor == SENTENCE or _asserts(frames, readings[0]):
             claims = (_claim(blank, passage, anchor, frame, known) for frame in readings)
+            if anchor != SENTENCE and (figure := passage.words[anchor].figure):
+                claims = (_as_written(claim, figure) for claim in claims)
             cheapest = {replace(claim, cost=0): claim for claim in reversed(list(claims))}
             yield tuple(sorted(cheapest.values(), key=lambda claim: claim.cost))
 
@@ -165,7 +169,9 @@ def _claim(blank: Claim, passage: Passage, anchor: int, frame: Frame, known: _Kn
     elif figure := passage.words[anchor].figure:
         number = figure.number
         if figure.form is not Form.PLAIN or frame.kind is not Kind.ASIDE:
+            # The 30 of "between 30 and 40%" must not pass for a count.
             is_spelled = figure.inner or figure.form is Form.PLAIN
+            is_spelled = is_spelled or passage.written[anchor].isdigit()
             written = f"{number.value:.15g}" if is_spelled else passage.written[anchor]
     listed = Role.CAUSE if frame.kind >= Kind.CAUSES_ALL else Role.TARGET
     causes = [part for part, _ in parts if part.role is listed]
@@ -182,6 +188,17 @@ def _claim(blank: Claim, passage: Passage, anchor: int, frame: Frame, known: _Kn
         doubt=frame.doubt,
         joints=joints,
     )
+
+
+def _as_written(claim: Claim, figure: Figure) -> Claim:
+    """The tagger may know nothing of the sign in "<1%", and nothing of a flaw."""
+    if claim.kind in (Kind.ASIDE, Kind.RELATIVE):
+        return claim
+    if figure.limit and claim.kind in PROBABILITY_KINDS:
+        claim = replace(claim, kind=Kind.AT_MOST if figure.limit == "<" else Kind.AT_LEAST)
+    elif figure.limit and claim.kind is not Kind.THRESHOLD:
+        return replace(claim, flaw=f"its {claim.written} is only a limit, where a value is needed")
+    return replace(claim, flaw=figure.flaw)
 
 
 def _whole_parts(passage: Passage, frame: Frame, known: _Known) -> list[tuple[Part, Named]]:

@@ -20,6 +20,8 @@ REACH = (24, 3, 4, 3, 2)
 _LANDMARKS = ((",", ";", ":", "."), ("and", "but", "or"), (";", ":"))
 OFFSET_COUNT = sum(2 * reach + 1 for reach in REACH)
 _PIECES_PER_WORD = 6
+_POSITIONS = 512
+"""The most pieces that the encoder takes at once."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,10 +63,9 @@ def to_pieces(tokenizer: Tokenizer, words: Sequence[str], numbers: Sequence[int]
     """`numbers` are positions in `words`."""
     marked = ["[CLS]", *words, "[SEP]"]
     unknown = tokenizer.encode("[UNK]", add_special_tokens=False).ids
-    split = [
-        tokenizer.encode(word, add_special_tokens=False).ids[:_PIECES_PER_WORD] or unknown
-        for word in marked
-    ]
+    split = [tokenizer.encode(word, add_special_tokens=False).ids or unknown for word in marked]
+    fits = sum(min(len(ids), _PIECES_PER_WORD) for ids in split) <= _POSITIONS
+    split = [ids[: _PIECES_PER_WORD if fits else _POSITIONS // len(split)] for ids in split]
     owners = np.repeat(np.arange(len(marked)), [len(ids) for ids in split])
     flags = np.array(
         [

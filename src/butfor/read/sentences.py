@@ -7,20 +7,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from butfor.model.reading import Span
-from butfor.read.numbers import Figure, Form, find_figures
+from butfor.read.flaws import checked_figures
+from butfor.read.numbers import Figure, Form
 from butfor.read.tables import find_tables
 
 # One character for one, so that positions in the story stay valid.
 _PLAIN_PUNCTUATION = str.maketrans(
-    "\u2018\u2019\u201c\u201d\u2010\u2011\u2013\u00a0\u202f\u2009\uff05\n\r\t*`\ufeff",
-    "''\"\"---   %      ",
+    "\u2018\u2019\u201c\u201d\u2010\u2011\u2013\u00a0\u202f\u2009\uff05\u2044\n\r\t*`\ufeff",
+    "''\"\"---   %/      ",
 )
 _ABBREVIATION = re.compile(
     r"(?:\b(?:mr|mrs|ms|dr|prof|st|vs|approx|fig|e\.g|i\.e|u\.s|u\.k|a\.m|p\.m)|^\s*\d\d?)\.$", re.I
 )
 _BULLET = r"(?:[-*•>]|#{1,6}|\d\d?[.)])[ \t]+"
 _BREAK = re.compile(
-    r"""(?P<stop>[.!?]+["\u201d\u2019')]?)(?=\s|\Z)"""
+    r"""(?<![.!?])(?P<stop>[.!?]+["\u201d\u2019')]?)(?=\s|\Z)"""
     r"|(?P<colon>:)(?=\s+[A-Z])"
     rf"|(?P<gap>\n(?=[ \t\r]*(?:\n|{_BULLET}|\(?[A-Ea-e]\) )))"
     r"|(?P<line>\n)(?=[ \t]*[A-Z\d]|[^\n.]{1,60}[:=] *[\d.]+ ?%?[ \r]*$)"
@@ -52,12 +53,16 @@ class Sentence:
     span: Span
     text: str
     """That of its span, unless it was made from a cell of a table."""
+    flaw: str = ""
+    """Why it cannot be read, if it is a table whose layout leaves its numbers in doubt."""
 
 
 def split_sentences(story: str, start: int = 0) -> Iterator[Sentence]:
-    for table, cells in find_tables(story, start):
+    for table, cells, flaw in find_tables(story, start):
         yield from (Sentence(span, span.text) for span in _prose(story, start, table.start))
         yield from (Sentence(row, text) for row, text in cells)
+        if flaw:
+            yield Sentence(table, table.text, flaw)
         start = table.end
     yield from (Sentence(span, span.text) for span in _prose(story, start, len(story)))
 
@@ -75,7 +80,8 @@ def _ends_sentence(match: re.Match[str], so_far: str) -> bool:
     if match["stop"]:
         return not _ABBREVIATION.search(tail)
     if match["colon"]:
-        return len(so_far.split()) > _LONGEST_LABEL and not _CANNOT_END.search(tail[:-1])
+        is_label = len(so_far.split(maxsplit=_LONGEST_LABEL)) <= _LONGEST_LABEL
+        return not is_label and not _CANNOT_END.search(tail[:-1])
     return bool(match["gap"]) or not _CANNOT_END.search(tail)
 
 
@@ -107,7 +113,7 @@ def split_words(sentence: str) -> list[Word]:
             add(match[0].lower(), *match.span())
 
     position = 0
-    for figure in find_figures(text):
+    for figure in checked_figures(text):
         add_plain(position, figure.start)
         end = figure.inner[0] if figure.inner else figure.end
         add(_mask(text[figure.start : end].lower(), figure), figure.start, end, figure)

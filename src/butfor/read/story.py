@@ -132,12 +132,15 @@ def _sentences(text: str) -> list[Sentence]:
 
 
 def _beyond_reading(text: str, sentences: list[Sentence]) -> Remark | None:
-    if not looks_english(text):
+    prose = " ".join(each.text for each in sentences if each.text == each.span.text)
+    if not looks_english(text) and not looks_english(prose):
         return Remark(
             sentences[0].span, "the story does not seem to be in English, the only language read"
         )
     limit = f"{MOST_WORDS_IN_A_SENTENCE} words and {_LONGEST_SENTENCE:,} characters"
     for each in sentences:
+        if each.flaw:
+            return Remark(each.span, each.flaw)
         if (
             len(each.text) > _LONGEST_SENTENCE
             or len(split_words(each.text)) > MOST_WORDS_IN_A_SENTENCE

@@ -9,7 +9,8 @@ from itertools import groupby
 from pathlib import Path
 
 from butfor.errors import InputError
-from butfor.read.tables import split_table, table_sentences
+from butfor.read.cells import split_table
+from butfor.read.tables import table_sentences
 from butfor.read.training.examples import Draft
 from butfor.read.training.written.marks import parse_sentence
 
