@@ -85,6 +85,7 @@ def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> I
     spans = {claim.span for claim in best.relevant}
     for name, found in (
         ("words passed over", doubts.words_passed_over(candidate, best, is_open)),
+        ("another's words", doubts.words_of_another_variable(candidate, best)),
         ("numbers passed over", doubts.numbers_passed_over(best)),
         ("stray number", doubts.numbers_left_over(candidate, best, akin=False)),
         ("denial passed over", doubts.denials_passed_over(candidate, best)),

@@ -6,7 +6,7 @@ import re
 
 from butfor.read.cells import MEASURE, is_numeric
 from butfor.read.columns import Layout
-from butfor.read.numbers import Form, find_figures
+from butfor.read.numbers import ROUNDING, Form, find_figures
 
 # The % of "10% off" is no unit.
 _UNIT = re.compile(
@@ -30,7 +30,6 @@ _SAYS_NOTHING = re.compile(
 )
 _WORD = re.compile(r"[^\W\d]{2,}")
 _STEM, _LONGEST = 4, 400
-_ROUNDING = 0.0125
 
 
 class UnclearTable(Exception):
@@ -111,7 +110,7 @@ def divides_the_whole(table: Layout, column: int, numbers: list[str], caption: s
     if not all(re.fullmatch(r"\d*\.?\d+ ?%?", each) for each in numbers):
         return False
     total = sum(float(each.rstrip("%")) / (100 if "%" in each else 1) for each in numbers)
-    if abs(total - 1) > _ROUNDING:
+    if abs(total - 1) > ROUNDING:
         return False
     if " of " in heading and len(table.values) > 1:
         return True

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from butfor.model.reading import Span
 from butfor.model.statements import Number
 from butfor.read import connectives, terms
+from butfor.read.denials import with_denials
 from butfor.read.frames import SENTENCE, Frame, Part
 from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
 from butfor.read.lists import paired_off
@@ -118,7 +119,7 @@ def covering(anchors: Sequence[Choices]) -> list[Claim]:
 
 
 def _claims(passage: Passage, known: _Known) -> Iterator[Choices]:
-    frames = paired_off(passage)
+    frames = with_denials(passage, paired_off(passage))
     own = passage.named[: len(passage.tagging.mentions)]
     blank = Claim(
         passage.span,

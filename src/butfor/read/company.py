@@ -12,6 +12,7 @@ import numpy as np
 from butfor.read.claims import PROBABILITY_KINDS, Claim, Use
 from butfor.read.inputs import Floats
 from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role
+from butfor.read.numbers import ROUNDING
 from butfor.read.phrases import Phrase
 
 
@@ -145,7 +146,7 @@ def _between_rows(claims: Sequence[Claim]) -> Iterator[tuple[Use, Use, _Tie]]:
 
 def _in_one_row(row: Sequence[Claim]) -> Iterator[tuple[Use, Use, _Tie]]:
     shares = {use: c.number.value for c in row if c.number for use in c.playing(Role.TARGET)}
-    is_whole = abs(sum(shares.values()) - 1) < 0.012
+    is_whole = abs(sum(shares.values()) - 1) < ROUNDING
     for one, other in product(shares, repeat=2):
         yield one, other, _Tie.SAME_ROW
         if is_whole or abs(shares[one] + shares[other] - 1) < 0.002:

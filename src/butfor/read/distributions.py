@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from butfor.read.absences import with_absences
 from butfor.read.claims import Choices, Claim, Use
 from butfor.read.labels import Kind, Role
+from butfor.read.numbers import ROUNDING
 from butfor.read.phrases import Phrase, is_degree, stem, stems
 
-_ROUNDING = 0.0125
 _LONGEST = 24
 _BARE = 4
 _HABIT = 3
@@ -20,12 +20,16 @@ _OVERRULED = 1.5
 
 _Counts = tuple[int, ...]
 """For each number of a run, how many states it is given for."""
+_GoesOn = Callable[[Claim, Sequence[Claim]], bool]
 
 
 def join_distributions(anchors: Sequence[Choices]) -> list[Choices]:
     joined = list(anchors)
     places = [at for at, choices in enumerate(anchors) if choices[0].kind is Kind.EQUAL]
-    runs = dict(_runs([anchors[at][0] for at in places]))
+    numbers = [anchors[at][0] for at in places]
+    runs = dict(_runs(numbers, _goes_on))
+    if sum(len(counts) > 2 for counts in runs.values()) >= _HABIT:
+        runs = dict(_runs(numbers, _may_go_on))
     rows: list[list[Use]] = []
     for start, counts in runs.items():
         run = places[start : start + len(counts)]
@@ -50,34 +54,33 @@ def _repeats_target(first: Claim, second: Claim | None = None) -> bool:
     return len(ours) == 1 and ours < theirs
 
 
-def _runs(claims: Sequence[Claim]) -> Iterator[tuple[int, _Counts]]:
+def _runs(claims: Sequence[Claim], goes_on: _GoesOn) -> Iterator[tuple[int, _Counts]]:
     start = 0
     while start < len(claims):
-        counts = _run_from(claims[start : start + _LONGEST + 1])
+        counts = _run_from(claims[start : start + _LONGEST + 1], goes_on)
         if sum(counts) > 1:
             yield start, counts
         start += len(counts) or 1
 
 
-def _run_from(claims: Sequence[Claim]) -> _Counts:
+def _run_from(claims: Sequence[Claim], goes_on: _GoesOn) -> _Counts:
     """The shortest run that opens these claims, if any does."""
     sums: dict[float, _Counts] = {0.0: ()}
     for at, claim in enumerate(claims[:_LONGEST]):
-        if claim.number is None or claim.is_count or not _goes_on(claim, claims[:at]):
+        if claim.number is None or claim.is_count or not goes_on(claim, claims[:at]):
             break
         # Where two ways give one sum, the later stands, which counts more states.
         sums = {
             round(total + claim.number.value * count, 6): (*counts, count)
             for total, counts in sums.items()
             for count in _possible_counts(claim, claims[:at])
-            if total < 1 + _ROUNDING
+            if total < 1 + ROUNDING
         }
-        after = claims[at + 1] if claims[at + 1 :] else None
-        has_more = after and after.number and after.number.value < _ROUNDING
-        if has_more and after and _goes_on(after, claims[: at + 1]):
+        tail = [e for e in claims[at + 1 : at + 2] if e.number and e.number.value < ROUNDING]
+        if tail and _goes_on(tail[0], claims[: at + 1]):
             continue
         best = min(sums, key=lambda total: abs(total - 1), default=0.0)
-        if abs(best - 1) < _ROUNDING:
+        if abs(best - 1) < ROUNDING:
             is_other_case = at == 1 and not {*_own(claim)} <= {*claims[0].playing(Role.GIVEN)}
             return () if is_other_case else sums[best]
     return ()
@@ -86,8 +89,14 @@ def _run_from(claims: Sequence[Claim]) -> _Counts:
 def _possible_counts(claim: Claim, before: Sequence[Claim]) -> range:
     """In a sentence of its own, the chance "of A and B" is a joint one, unless it is for each."""
     is_apart = all(each.span != claim.span for each in before)
-    is_joint = is_apart and any("and" in joint for joint in claim.joints)
-    return range(1 + is_joint, len(claim.playing(Role.TARGET)) + 1)
+    targets = claim.playing(Role.TARGET)
+    if _has_and(claim) and any(use.negated for use in targets):
+        return range(0)
+    return range(1 + (is_apart and _has_and(claim)), len(targets) + 1)
+
+
+def _has_and(claim: Claim) -> bool:
+    return any("and" in joint for joint in claim.joints)
 
 
 def _goes_on(claim: Claim, before: Sequence[Claim]) -> bool:
@@ -96,13 +105,25 @@ def _goes_on(claim: Claim, before: Sequence[Claim]) -> bool:
     first = before[0]
     if claim.span != before[-1].span and _own(claim):
         return False
-    ours, theirs = ({*each.playing(Role.TARGET)} for each in (claim, first))
-    given = first.playing(Role.GIVEN)
+    ours, theirs, last = ({*each.playing(Role.TARGET)} for each in (claim, first, before[-1]))
+    given, conditions = (each.playing(Role.GIVEN, Role.DO) for each in (first, claim))
+    is_part_of_first = {use.phrase for use in theirs} <= {use.phrase for use in conditions}
+    is_other_row = ours == last and {*conditions} != {*before[-1].playing(Role.GIVEN, Role.DO)}
+    is_other_action = any(use.role is Role.DO and use not in given for use in conditions)
+    is_next_cell = _has_and(claim) and _has_and(before[-1]) and ours & last
+    if (theirs and is_part_of_first) or is_other_row or is_other_action or is_next_cell:
+        return False
     if {stems(use.phrase) for use in ours} == {stems(use.phrase) for use in theirs}:
-        return ours != theirs and {*claim.playing(Role.GIVEN)} <= {*given}
+        return ours != theirs and {*conditions} <= {*given}
     # In a long list, a state may be taken for the condition of those that follow it.
     listed = {use.phrase for each in before[1:] for use in each.playing(Role.TARGET)}
     return {use.phrase for use in _own(claim)} <= listed | {use.phrase for use in given}
+
+
+def _may_go_on(claim: Claim, before: Sequence[Claim]) -> bool:
+    """In a story full of rows, a sentence's numbers for different targets are one row too."""
+    is_new = all(each.playing(Role.TARGET) != claim.playing(Role.TARGET) for each in before)
+    return _goes_on(claim, before) or (is_new and claim.span == before[-1].span)
 
 
 def _own(claim: Claim) -> list[Use]:
@@ -112,6 +133,12 @@ def _own(claim: Claim) -> list[Use]:
 def _as_one_row(claims: Sequence[Claim], counts: _Counts) -> Iterator[Claim]:
     targets = [claim.playing(Role.TARGET) for claim in claims]
     subject = _subject(targets, counts)
+    named = [stems(use.phrase) for listed in targets for use in listed]
+    # The words that two states share are their subject, and no state beside another.
+    targets = [
+        [use for use in listed if sum(stems(use.phrase) < each for each in named) < 2] or listed
+        for listed in targets
+    ]
     alone = {
         (stems(use.phrase), use.negated)
         for listed, count in zip(targets, counts, strict=True)
@@ -125,6 +152,10 @@ def _as_one_row(claims: Sequence[Claim], counts: _Counts) -> Iterator[Claim]:
         own = [use for use in listed if (stems(use.phrase), use.negated) not in taken] or listed
         states.append(_merged(own, count))
     subject = subject or _shared_by_degrees([use for listed in states for use in listed])
+    if len(states) > 2 and [use.phrase for use in states[0]] == [subject] and subject[1:]:
+        # In "an old roof has 10%, new 60% and patched 30%", the subject holds the first state.
+        states[1:] = [[_less(use, subject[0]) for use in listed] for listed in states[1:]]
+        subject = subject[1:]
     votes = Counter(use for claim in claims for use in claim.uses)
     conditions = [
         max(use, replace(use, negated=not use.negated), key=votes.__getitem__)
@@ -133,6 +164,13 @@ def _as_one_row(claims: Sequence[Claim], counts: _Counts) -> Iterator[Claim]:
     for claim, listed in zip(claims, states, strict=True):
         headed = dict.fromkeys(_headed(use, subject) for use in listed)
         yield replace(claim, uses=(*conditions, *headed))
+
+
+def _less(use: Use, word: str) -> Use:
+    phrase, topic = (
+        tuple(each for each in part if each != word) for part in (use.phrase, use.topic)
+    )
+    return replace(use, phrase=phrase or use.phrase, topic=topic)
 
 
 def _subject(targets: Sequence[Sequence[Use]], counts: _Counts) -> Phrase:

@@ -15,7 +15,7 @@ from butfor.model.reading import Remark, Span
 from butfor.model.statements import Confounded, Edge, Latent, Stated
 from butfor.read.assembly import Assembled
 from butfor.read.claims import PROBABILITY_KINDS, Claim
-from butfor.read.labels import Kind, Test
+from butfor.read.labels import ASKING_KINDS, Kind, Test
 from butfor.read.naming import Names
 from butfor.read.phrases import DENIALS, stems
 from butfor.read.sentences import split_words
@@ -71,6 +71,27 @@ def words_passed_over(candidate: Candidate, best: Assembled, suspect: bool) -> I
             passed = _all_stems(span)
         for phrase, variable in variables.items():
             if phrase <= passed - own and variable not in used:
+                yield Remark(span, "it seems to name a variable, but its part was not understood")
+
+
+def words_of_another_variable(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
+    """In "a report of frost", the word "report" shows that the frost itself is not meant."""
+    owners: dict[str, set[int]] = defaultdict(set)
+    told, asked = set(), defaultdict(set)
+    for claim in best.used:
+        for use in claim.variable_uses:
+            variable = candidate.places[use.phrase].variable
+            if claim.kind in ASKING_KINDS:
+                asked[claim.span].add(variable)
+            else:
+                told.add(claim.span)
+                for word in stems(use.phrase):
+                    owners[word].add(variable)
+    # A word that most sentences have is the thing counted.
+    spread = Counter(word for span in told for word in _all_stems(span))
+    for span, variables in asked.items():
+        for word in _all_stems(span) & owners.keys():
+            if owners[word].isdisjoint(variables) and 2 * spread[word] <= len(told):
                 yield Remark(span, "it seems to name a variable, but its part was not understood")
 
 

@@ -47,7 +47,7 @@ class Frame:
 class Tagging:
     mentions: tuple[Mention, ...]
     frames: dict[int, tuple[Frame, ...]]
-    """By anchor: the best reading, and then each that differs from it in one doubtful choice."""
+    """By anchor: the best reading, and then the next likeliest."""
     overlooked: tuple[int, ...] = ()
     """Words in no mention that might well belong in one."""
 

@@ -55,7 +55,9 @@ class Names:
         states = [phrase for phrase in group if self.states[phrase]] or group
         plainest = [one for one in states if not any(stems(each) < stems(one) for each in states)]
         states = [phrase for phrase in plainest if not _is_denial(phrase, states)] or plainest
-        return min(states, key=lambda phrase: (-self.states[phrase], len(phrase)))
+        # Of two states, the baseline tends to be told first.
+        order = {phrase: at for at, phrase in enumerate(reversed(self.states))}
+        return min(states, key=lambda each: (-self.states[each], len(each), order.get(each, 0)))
 
     def _many_valued(self, group: list[Phrase]) -> tuple[Phrase, tuple[str, ...]]:
         """It is called what the story calls it, or else by the words that its states share."""
@@ -72,7 +74,8 @@ class Names:
         for cell in cells:
             own = tuple(word for word in content(cell) if counts[stem(word)] < len(cells))
             states.append(_unused(own or cell, states))
-        names = [phrase for phrase in group if not self.states[phrase]]
+        of_states = {word for word, count in counts.items() if count == 1}
+        names = [each for each in group if not self.states[each] and not stems(each) & of_states]
         return min(names, key=len, default=shared or (states[0], "or", "other")), tuple(states)
 
     def names_no_state(self, use: Use) -> bool:

@@ -12,6 +12,9 @@ from string import ascii_lowercase, ascii_uppercase
 
 from butfor.model.statements import Number
 
+ROUNDING = 0.0125
+"""How far from one the printed shares of a whole may add up."""
+
 
 class Form(Enum):
     SHARE = "share"

@@ -13,12 +13,14 @@ from butfor.read.phrases import COPULAS, Phrase, leaning, stem, stems, to_phrase
 from butfor.read.sentences import Sentence, Word, split_words
 from butfor.read.tagger import Masked, encode_all, tag
 
+_DENYING = frozenset(("no", "not", "never"))
+
 
 @dataclass(frozen=True, slots=True)
 class Named:
     phrase: Phrase
     denied: bool
-    """By a "non-" of its own."""
+    """By a "non-" or a "no" of its own."""
     is_topic: bool
     topic: Phrase = ()
     """The first words of `phrase`, if they were a mention apart or the subject of a clause."""
@@ -81,9 +83,13 @@ def name_mentions(
     passages: list[Passage] = []
     memory: Memory = ()
     for at, (words, written, tagging) in enumerate(zip(split, texts, taggings, strict=True)):
-        named = [_named(written, mention, known) for mention in tagging.mentions]
+        best = [frames[0] for frames in tagging.frames.values()]
+        negated = {part.mention for frame in best for part in frame.parts if part.negated}
+        named = [
+            _named(written, mention, known, place in negated)
+            for place, mention in enumerate(tagging.mentions)
+        ]
         named += [passages[each.sentence].named[each.mention] for each in memory]
-        best = (frames[0] for frames in tagging.frames.values())
         topics = find_topics(tagging.mentions, [each.is_topic for each in named], best)
         for state, topic in topics.items():
             head = named[topic].topic or named[topic].phrase
@@ -94,7 +100,9 @@ def name_mentions(
     return passages
 
 
-def _named(written: Sequence[str], mention: Mention, known: set[frozenset[str]]) -> Named:
+def _named(
+    written: Sequence[str], mention: Mention, known: set[frozenset[str]], is_negated: bool
+) -> Named:
     """The unit is part of the phrase if the story treats it as a variable: "pollen is high"."""
     phrase, denied = to_phrase(written[mention.start : mention.end])
     if mention.unit is not None:
@@ -106,6 +114,8 @@ def _named(written: Sequence[str], mention: Mention, known: set[frozenset[str]])
     words = [word.lower() for word in written[mention.start : mention.end]]
     verb = next((at for at, word in enumerate(words[1:-1], 1) if word in COPULAS), 0)
     subject = to_phrase(words[:verb])[0]
+    # The phrase drops the "no" of "go no further", which the tagger may take for part of a state.
+    denied ^= not (is_negated or mention.is_topic or _DENYING.isdisjoint(words[:-1]))
     says_no = "no" in (*words, written[mention.start - 1].lower())
     is_subject = verb and phrase[: len(subject)] == subject != phrase
     topic = subject if is_subject else ()

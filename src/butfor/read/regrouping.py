@@ -62,7 +62,8 @@ class Regrouper:
             if not changes:
                 return groups
             for _, gone, new in sorted(changes, key=lambda change: -change[0]):
-                if gone <= groups:
+                placed = frozenset().union(*map(_members, groups - gone))
+                if gone <= groups and all(placed.isdisjoint(_members(each)) for each in new):
                     groups = groups - gone | new
 
     def regroupings(self, groups: Groups, settled: int = 0) -> Iterator[Groups]:
@@ -81,8 +82,10 @@ class Regrouper:
                     if target != group and (is_name or self._closest(part, target) > _HOPELESS):
                         left = others - {target} | ({rest} if rest else set())
                         yield from (left | {joined} for joined in self._unions(part, target))
-        for at in range(settled, len(self.link)):
-            yield from self._in_or_out(groups, frozenset([at]))
+        placed = frozenset().union(*map(_members, groups))
+        for at in range(len(self.link)):
+            if at not in placed or (at >= settled and at in self.wording.doubtful):
+                yield from self._in_or_out(groups, frozenset([at]))
         # Two variables trade their names, or one takes another's.
         for first, second in () if settled else permutations(ordered, 2):
             name, other_name = (_within(each, self.wording.names) for each in (first, second))

@@ -19,6 +19,7 @@ from butfor.read.language import looks_english
 from butfor.read.numbers import Form
 from butfor.read.parallels import add_parallels
 from butfor.read.passages import tag_sentences
+from butfor.read.recognition import recognise
 from butfor.read.rereading import reread
 from butfor.read.sentences import Sentence, split_sentences, split_words
 from butfor.read.solving import solve_reading
@@ -68,7 +69,10 @@ def attempt(text: str) -> Attempt | Answer:
     facts = sum(choices[0].span.end <= end for choices in anchors)
     candidates = list(islice(find_candidates(anchors, facts), _MOST_CANDIDATES))
     if settled:
-        candidates = [replace(each, claims=reread(each.claims, each.places)) for each in candidates]
+        candidates = [
+            replace(each, claims=recognise(reread(each.claims, each.places), each.places))
+            for each in candidates
+        ]
     first = assemble(candidates[0])
     for at, candidate in enumerate(candidates[:_MOST_STAND_INS]):
         if candidate.cost > _SECOND_BEST:

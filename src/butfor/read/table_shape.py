@@ -8,6 +8,7 @@ from itertools import product
 from math import prod
 
 from butfor.read.labels import Kind, Role
+from butfor.read.numbers import ROUNDING
 from butfor.read.places import Place, Placed
 
 _CLASH = 5.0
@@ -16,7 +17,6 @@ _JOINT = 1.2
 _SPLIT_RUN = 3.5
 _RAGGED = 1.5
 _TOLD_TWICE = 2.0
-_ROUNDING = 0.011
 
 _Row = dict[Place | None, float]
 """The chance of each state of a table's target. A count stands under None."""
@@ -58,7 +58,7 @@ def in_tables(placed: Sequence[Placed]) -> float:
         for key in [given] if len(given) == len(conditions) else alternatives(given):
             row = table.setdefault(frozenset(key), {})
             for state in [None] if is_joint or is_count else targets:
-                differs = abs(row.setdefault(state, value) - value) > _ROUNDING
+                differs = abs(row.setdefault(state, value) - value) > ROUNDING
                 cost += _CLASH * (differs and not is_count)
     conditioned = [subject for subject, conditions in tables if conditions]
     cost += _RAGGED * (len(conditioned) - len(set(conditioned)))
@@ -87,6 +87,6 @@ def _in_row(row: _Row) -> float:
     if not states:
         return 0.0
     size, spare = next(iter(states)).size, 1 - sum(states.values())
-    if spare < -_ROUNDING or (spare > _ROUNDING and len(states) == size):
+    if spare < -ROUNDING or (spare > ROUNDING and len(states) == size):
         return _CLASH
-    return _GAP * (spare > _ROUNDING and len(states) < size - 1)
+    return _GAP * (spare > ROUNDING and len(states) < size - 1)

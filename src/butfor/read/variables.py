@@ -9,7 +9,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from math import exp, log1p
+from operator import itemgetter
 
 from butfor.read.claims import Choices, Claim, phrases_of
 from butfor.read.places import Place, Places
@@ -79,7 +81,6 @@ class _Search:
         self.wording = Wording(anchors, self.phrases)
         self.regrouper = Regrouper(self.wording)
         self.costs: dict[_State, float] = {}
-        self._picked: dict[tuple[int, ...], float] = {}
         self._settled_anchors = self._settled_phrases = 0
         self._together = _like_changes(anchors)
 
@@ -121,11 +122,12 @@ class _Search:
     def _step(self, start: _State) -> _State:
         """Shape never costs less than nothing, so wording alone rules most neighbours out."""
         best, floor = start, self._lower_bound(start)
-        nearby = {state: self._lower_bound(state) for state in self._neighbours(start)}
-        for state, bound in sorted(nearby.items(), key=lambda entry: entry[1]):
+        for more, groups, changes in sorted(self._neighbours(start), key=itemgetter(0)):
+            bound = floor + more
             ceiling = self.costs[best] + (WIDEST_MARGIN if best is start else 0)
             if bound > min(ceiling, floor + _MOST_THAT_SHAPE_MENDS):
                 break
+            state = groups, tuple(changes.get(at, pick) for at, pick in enumerate(start[1]))
             if state not in self.costs:
                 # A long story needs many steps, and cannot weigh every neighbour for each.
                 is_good_enough = best is not start and len(self.phrases) > _MANY_PHRASES
@@ -136,23 +138,29 @@ class _Search:
                 best = state
         return best
 
-    def _neighbours(self, state: _State) -> Iterator[_State]:
-        groups, picks = state
-        for at in range(self._settled_anchors, len(picks)):
-            for pick in range(len(self.anchors[at])):
-                if pick != picks[at]:
-                    yield groups, (*picks[:at], pick, *picks[at + 1 :])
-        for together in self._together:
-            if min(together) >= self._settled_anchors:
-                yield groups, tuple(together.get(at, pick) for at, pick in enumerate(picks))
-        regrouped = self.regrouper.regroupings(groups, self._settled_phrases)
-        yield from ((each, picks) for each in regrouped if each != groups)
+    def _neighbours(self, state: _State) -> Iterator[tuple[float, Groups, dict[int, int]]]:
+        """Each as what it adds to the lower bound, its groups, and the picks that it changes."""
+        (groups, picks), anchors, cost = state, self.anchors, self.wording.cost
+        singles = (
+            {at: pick}
+            for at in range(self._settled_anchors, len(picks))
+            for pick in range(len(anchors[at]))
+            if pick != picks[at]
+        )
+        together = (each for each in self._together if min(each) >= self._settled_anchors)
+        for changes in chain(singles, together):
+            more = (
+                anchors[at][to].cost - anchors[at][picks[at]].cost for at, to in changes.items()
+            )
+            yield sum(more), groups, changes
+        for each in dict.fromkeys(self.regrouper.regroupings(groups, self._settled_phrases)):
+            if each != groups:
+                yield sum(map(cost, each - groups)) - sum(map(cost, groups - each)), each, {}
 
     def _lower_bound(self, state: _State) -> float:
         groups, picks = state
-        if picks not in self._picked:
-            self._picked[picks] = sum(self.anchors[at][pick].cost for at, pick in enumerate(picks))
-        return self._picked[picks] + sum(map(self.wording.cost, groups))
+        picked = sum(self.anchors[at][pick].cost for at, pick in enumerate(picks))
+        return picked + sum(map(self.wording.cost, groups))
 
     def _spell(self, state: _State) -> tuple[tuple[Claim, ...], Places]:
         groups, picks = state

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from functools import cache
-from itertools import combinations
 
 import numpy as np
 
 from butfor.read.claims import Choices, covering
+from butfor.read.labels import ASKING_KINDS
 from butfor.read.pairs import compare
 from butfor.read.phrases import Phrase
 from butfor.read.rows import Rows
@@ -22,7 +22,9 @@ _SURE = 8.0
 _WEIGHT_OF_BEST_LINKS = 0.6
 _WEIGHT_OF_SIGNS = 1.5
 _NAME_MEANS_ITS_STATE = 3.0
-_SLIP = (-1.5, 9.0)
+_MOST_FOR_A_SLIP = 1.5
+_MAYBE_A_SLIP, _MAYBE_A_SLIP_IF_ASKED = 3.0, 1.0
+"""In log-odds that a phrase names something. Above these, no gain in shape gets it dropped."""
 _THIRD_STATE = 1.5
 _ONLY_A_NAME = 20.0
 
@@ -35,21 +37,30 @@ class Wording:
         """Phrases that may stand for a variable as a whole, as "age" does."""
         different, same, other = np.moveaxis(compare(phrases, claims) + 1e-7, -1, 0)
         related = same + other
-        self.slip: list[float] = np.log(related / different).diagonal().clip(*_SLIP).tolist()
+        is_real = np.log(related / different).diagonal().clip(-_MOST_FOR_A_SLIP, _SURE)
+        self.slip: list[float] = is_real.tolist()
         """What it costs to take each phrase for a slip of the tagger's, which names nothing."""
+        asked = {use.phrase for each in claims if each.kind in ASKING_KINDS for use in each.uses}
+        self.doubtful = frozenset(
+            at
+            for at, phrase in enumerate(phrases)
+            if self.slip[at] < (_MAYBE_A_SLIP_IF_ASKED if phrase in asked else _MAYBE_A_SLIP)
+        )
         # In "does schooling raise pay?", a name stands for the state that the story speaks of.
         is_name = np.isin(np.arange(len(phrases)), list(self.names))
         same = np.where(is_name[:, None] != is_name, same * _NAME_MEANS_ITS_STATE, same)
         likelier = np.maximum(same, other)
-        self.link: list[list[float]] = np.log(related / different).clip(-_SURE, _SURE).tolist()
+        links = np.log(related / different).clip(-_SURE, _SURE)
+        self.link: list[list[float]] = links.tolist()
         """The log-odds that two phrases are of one variable."""
         weight = _WEIGHT_OF_SIGNS * np.maximum(related, 0.1) ** 0.5
-        self.surprise: list[list[list[float]]] = [
-            (weight * np.log(likelier / each).clip(0, _SURE)).tolist() for each in (other, same)
-        ]
+        surprises = [weight * np.log(likelier / each).clip(0, _SURE) for each in (other, same)]
+        self.surprise: list[list[list[float]]] = [each.tolist() for each in surprises]
         """What it costs to take two phrases for different states, and for the same one."""
         self._rows = Rows([choices[0] for choices in anchors], phrases)
-        self.cost = cache(self._cost)
+        pairs = np.array([links, *surprises, is_name[:, None] | is_name], np.float64)
+        self._pairs = pairs * ~np.eye(len(phrases), dtype=bool)
+        self.cost, self._best_links = cache(self._cost), cache(self._heaviest_tree)
 
     def strain(self, groups: Collection[Group], used: Collection[int]) -> float:
         """How far the least likely of these joins and partings goes against the wording."""
@@ -70,26 +81,24 @@ class Wording:
 
     def _cost(self, group: Group) -> float:
         """One good link can hold a phrase in a group, and many bad ones can push it out."""
-        members = [(phrase, cell) for cell in sorted(group, key=min) for phrase in sorted(cell)]
-        states = max(sum(phrase not in self.names for phrase, _ in members), 1)
-        average = signs = 0.0
-        for (one, cell), (other, other_cell) in combinations(members, 2):
-            average += self.link[one][other] * 2 / len(members)
-            share = min(1, 4 / states)
-            if one in self.names or other in self.names:
-                # A name fits either state, so it must not drag two states to the same side.
-                share = (len(group) < 3) / states
-            signs += share * self.surprise[cell is other_cell][one][other]
+        cells = sorted(map(sorted, group))
+        members = [phrase for cell in cells for phrase in cell]
+        homes = np.repeat(np.arange(len(cells)), list(map(len, cells)))
+        links, apart, together, has_name = self._pairs[:, members][:, :, members]
+        states = max(sum(phrase not in self.names for phrase in members), 1)
+        # A name fits either state, so it must not drag two states to the same side.
+        shares = np.where(has_name, (len(group) < 3) / states, min(1, 4 / states))
+        signs = float((shares * np.where(homes[:, None] == homes, together, apart)).sum()) / 2
         if len(group) > 2:
             signs += _THIRD_STATE + _ONLY_A_NAME * sum(cell <= self.names for cell in group)
-        best = self._best_links([phrase for phrase, _ in members])
-        # A phrase that is in no group forgoes this.
-        signs += self._rows.cost(group) - sum(self.slip[phrase] for phrase, _ in members)
-        return signs - _WEIGHT_OF_BEST_LINKS * best - (1 - _WEIGHT_OF_BEST_LINKS) * average
+        best, average = self._best_links(frozenset(members)), float(links.sum()) / len(members)
+        joins = _WEIGHT_OF_BEST_LINKS * best + (1 - _WEIGHT_OF_BEST_LINKS) * average
+        # A phrase that is in no group, and so is taken for a slip, forgoes its part of this.
+        named = sum(self.slip[phrase] for phrase in members)
+        return signs + self._rows.cost(group) - joins - named
 
-    def _best_links(self, phrases: list[int]) -> float:
-        """The weight of the heaviest spanning tree."""
-        first, *rest = phrases
+    def _heaviest_tree(self, phrases: Cell) -> float:
+        first, *rest = sorted(phrases)
         nearest = {phrase: self.link[first][phrase] for phrase in rest}
         total = 0.0
         while nearest:
