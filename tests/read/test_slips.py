@@ -20,7 +20,7 @@ def test_a_slip_among_the_conditions_of_a_number_is_dropped():
         "case > This <pot> is [z g: glazed].\nprobability > How likely is it to [y t: crack]?",
     ],
 )
-@pytest.mark.parametrize("chance", [0.001, 0.1, 0.3])
+@pytest.mark.parametrize("chance", [0.001, 0.1, 0.25])
 def test_a_stranger_in_the_question_is_not_taken_for_a_slip(asked, chance):
     answer = ask(POTS + asked, {"glazed": chance})
     assert answer.status == "unread"
