@@ -19,6 +19,7 @@ from butfor.read.phrases import Phrase, is_degree, stem, stems
 PROBABILITY_KINDS = (Kind.EQUAL, Kind.AT_LEAST, Kind.AT_MOST)
 _OTHER_BUSINESS = (*PROBABILITY_KINDS, Kind.CONFOUNDED, Kind.CASE)
 _GLUE = frozenset("of to is was be being will all any the a an ( ) /".split())  # noqa: SIM905
+_SURE = 0.2
 _Known = set[frozenset[str]]
 """The stems of each mention in a story."""
 
@@ -130,6 +131,9 @@ def _claims(passage: Passage, known: _Known) -> Iterator[Choices]:
     )
     named_kinds = terms.kinds_by_term(passage)
     for anchor, readings in frames.items():
+        if readings[0].test is Test.CLOSED and readings[0].doubt < _SURE:
+            # Or the search would rather overlook the sentence than meet its demands.
+            readings = tuple(each for each in readings if each.test is Test.CLOSED)
         if anchor in named_kinds:
             readings = tuple(replace(frame, kind=named_kinds[anchor]) for frame in readings)
         if anchor == SENTENCE or _asserts(frames, readings[0]):

@@ -80,14 +80,17 @@ class Names:
 
     def names_no_state(self, use: Use) -> bool:
         """Whether it has only the words that several states of a many-valued variable share."""
-        if use.phrase in self._listed or (place := self._places[use.phrase]).size == 2:
+        if use.phrase in self._listed or self._places[use.phrase].size == 2:
             return False
-        wider = {
+        return len(self._states_with_more_words(use)) > 1
+
+    def _states_with_more_words(self, use: Use) -> set[int]:
+        return {
             other.state
             for phrase, other in self._places.items()
-            if other.variable == place.variable and stems(use.phrase) < stems(phrase)
+            if other.variable == self._places[use.phrase].variable
+            and stems(use.phrase) < stems(phrase)
         }
-        return len(wider) > 1
 
     def chosen(self, use: Use) -> Phrase:
         """The phrase that the variable is named after."""
@@ -98,7 +101,12 @@ class Names:
         name = self._names[variable]
         if size > 2:
             return Event(name, self.categories[name][state], "!=" if use.negated else "=")
-        return Event(name, (state == self._places[self._chosen[variable]].state) != use.negated)
+        is_chosen = state == self._places[self._chosen[variable]].state or self._fits_both(use)
+        return Event(name, is_chosen != use.negated)
+
+    def _fits_both(self, use: Use) -> bool:
+        """Whether it is a bare name that both states have, as "season" is in "dry season"."""
+        return not self.states[use.phrase] and len(self._states_with_more_words(use)) > 1
 
     def events(self, claim: Claim, *roles: Role) -> tuple[Event, ...]:
         return tuple(dict.fromkeys(map(self.event, claim.playing(*roles))))

@@ -105,6 +105,8 @@ def _named(
 ) -> Named:
     """The unit is part of the phrase if the story treats it as a variable: "pollen is high"."""
     phrase, denied = to_phrase(written[mention.start : mention.end])
+    if written[mention.end : mention.end + 1] == ["on"] and stems((*phrase, "off")) in known:
+        phrase = (*phrase, "on")
     if mention.unit is not None:
         unit = written[mention.unit].lower()
         is_degree = len(phrase) == 1 and leaning(phrase[0]) != 0

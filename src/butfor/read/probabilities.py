@@ -46,7 +46,7 @@ def state_probabilities(
         except Unreadable as problem:
             is_valid = claim.number is not None and 0 <= claim.number.value <= 1
             (draft.unusable if is_large and is_valid else draft.unread).append(problem.remark)
-    left_out = dict(misfits(numbers)) if is_large else {}
+    left_out = misfits(numbers, bool(draft.unusable)) if is_large else {}
     draft.unusable += [Remark(claim.span, reason) for claim, reason in left_out.items()]
     for claim, statement in numbers:
         if claim not in left_out:
