@@ -17,6 +17,7 @@ from butfor.read import doubts
 from butfor.read.assembly import Assembled
 from butfor.read.claims import Claim
 from butfor.read.labels import ASKING_KINDS, Kind, Test
+from butfor.read.phrases import stems
 from butfor.read.plausibility import oddness
 from butfor.read.rivals import dissent
 from butfor.read.salvage import LARGE
@@ -42,7 +43,7 @@ def reason_to_abstain(
 ) -> Remark | None:
     if certain := next(vetoes(candidates[0], best, answer), None):
         return certain
-    weights = _weights()
+    weights = _weights()[length(best)]
     weighed: list[tuple[float, Remark | None]] = []
     # The rivals come last, since solving them is the slow part.
     for sign in signs(candidates, best, answer):
@@ -50,6 +51,11 @@ def reason_to_abstain(
         if sum(weight for weight, _ in weighed) > weights["limit"]:
             return max((each for each in weighed if each[1]), key=lambda each: each[0])[1]
     return None
+
+
+def length(best: Assembled) -> str:
+    """Long stories have weights of their own: there, whole tables vouch for an unsure reading."""
+    return "short" if len(best.used) <= LARGE else "long"
 
 
 def vetoes(candidate: Candidate, best: Assembled, answer: Answer) -> Iterator[Remark]:
@@ -66,7 +72,7 @@ def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> I
     candidate = candidates[0]
     # A misreading most often shows as a gap or a clash, so those answers get the harder look.
     is_open = answer.status is not Status.EXACT
-    is_short = len(best.used) <= LARGE
+    is_short = length(best) == "short"
     doubted = {claim: _doubt(claim, is_short) for claim in best.relevant}
     shakiest = max(doubted, key=doubted.__getitem__)
     unsure = Remark(shakiest.span, _TWO_WAYS)
@@ -76,31 +82,48 @@ def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> I
     yield Sign("unsure", log1p(4 * doubted[shakiest]), unsure)
     yield Sign("unsure and open", log1p(4 * doubted[shakiest]) * is_open, unsure)
     yield Sign("unsure of the question", log1p(4 * asked), unsure)
-    yield Sign("slips", log1p(2 * candidate.slips) * is_short)
+    yield Sign("slips", log1p(2 * candidate.slips))
     yield Sign("bounded", answer.status is Status.BOUNDED)
     yield Sign("impossible", answer.status in (Status.CONTRADICTORY, Status.UNDEFINED))
-    yield Sign("open and long", is_open and not is_short and not is_closed)
-    yield Sign("odd", log1p(oddness(best.relevant, candidate.places) / 2) * is_short)
+    yield Sign("unsure throughout", log1p(sum(doubted.values())))
+    yield Sign("gap", doubts.has_gap(best.reading.model) and not is_closed)
+    yield Sign("many phrases", _phrases_a_variable(candidate, best) * (not is_closed))
+    yield Sign("recalled", log1p(sum(u.is_recalled for c in best.relevant for u in c.uses)))
+    yield Sign("overlooked", log1p(len(frozenset().union(*(c.overlooked for c in best.relevant)))))
+    yield Sign("rules", any(c.kind >= Kind.CAUSES_ALL for c in best.relevant) and bool(best.reading.model.mechanisms) and not is_closed)
+    yield Sign("odd", log1p(oddness(best.relevant if is_short else best.used, candidate.places) / 2) * (not is_closed))
     yield Sign("strained", max(candidate.strain + 4, 0) / 4 * (not is_closed))
-    spans = {claim.span for claim in best.relevant}
+    idle = {claim.span for claim in best.used} - {claim.span for claim in best.relevant}
     for name, found in (
         ("words passed over", doubts.words_passed_over(candidate, best, is_open)),
         ("another's words", doubts.words_of_another_variable(candidate, best)),
+        ("silent sentence", doubts.silent_sentences(candidate, best)),
         ("numbers passed over", doubts.numbers_passed_over(best)),
         ("stray number", doubts.numbers_left_over(candidate, best, akin=False)),
         ("denial passed over", doubts.denials_passed_over(candidate, best)),
         ("idle question", doubts.idle_question(best)),
+        ("number given back", doubts.number_given_back(best, answer)),
         ("says nothing", doubts.says_nothing(best, answer)),
         ("loose condition", doubts.loose_conditions(best)),
         ("clash beside a gap", doubts.clash_beside_gap(best, answer)),
         ("ragged table", doubts.ragged_tables(best) if is_open else iter(())),
         ("unusable", iter(best.unusable)),
     ):
-        if remark := next((each for each in found if is_short or each.span in spans), None):
+        if remark := next((each for each in found if is_short or each.span not in idle), None):
             yield Sign(name, 1, remark)
     if against := dissent(candidates, answer):
         share, remark = against
         yield Sign("rivals", log(1 + 20 * share) / log(11), remark)
+
+
+def _phrases_a_variable(candidate: Candidate, best: Assembled) -> float:
+    """The joins that rest on no shared word."""
+    phrases = {use.phrase for claim in best.relevant for use in claim.variable_uses}
+    alone = 0
+    for one in phrases:
+        mates = [e for e in phrases - {one} if candidate.places[e].variable == candidate.places[one].variable]
+        alone += bool(mates) and all(stems(one).isdisjoint(stems(each)) for each in mates)
+    return log1p(alone)
 
 
 def _doubt(claim: Claim, is_short: bool) -> float:
@@ -113,6 +136,6 @@ def _doubt(claim: Claim, is_short: bool) -> float:
 
 
 @cache
-def _weights() -> dict[str, float]:
-    weights: dict[str, float] = json.loads(WEIGHTS.read_text("utf-8"))
+def _weights() -> dict[str, dict[str, float]]:
+    weights: dict[str, dict[str, float]] = json.loads(WEIGHTS.read_text("utf-8"))
     return weights

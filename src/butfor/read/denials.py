@@ -1,17 +1,26 @@
-"""In "a 95% chance of not cracking, and 5% of doing so", the denial is the first number's."""
+"""A denial that is written out reaches the reading, even where the tagger missed it."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from butfor.read.frames import SENTENCE, Frame, Part
-from butfor.read.labels import Role
+from butfor.read.labels import Kind, Role
 from butfor.read.passages import Passage
 
+_DENIES_NEXT = re.compile(
+    r"(?:^| )(?:no|(?<!or )not|\w+n't|without|neither|nor|(?:absence|lack|free) of(?: both)?)"
+    r"(?: (?:an?|any|the|be|been|have))?$"
+)
+_DENIES_A_LIST = re.compile(r"\b(?:without|absence of)(?: both| any| either)?$")
+_STANDS_ALONE = re.compile(r"\b(?:those|ones|who|that) (?:without|\w+n't|\w+ not)$")
+_TURNS_IT_BACK = re.compile(r"\b(?:no|not|never|nor|unless|except|rather|instead|than)\b|n't")
 _CHANCE_OF_NOT = frozenset(
     (noun, "of", "not") for noun in ("chance", "probability", "likelihood", "risk")
 )
+_KINDS = (Kind.EQUAL, Kind.CASE, Kind.PROBABILITY)
 _OVERRULED = 3.0
 
 Frames = Mapping[int, tuple[Frame, ...]]
@@ -38,12 +47,37 @@ def _flipped(part: Part) -> Part:
 def _missed(passage: Passage, frames: Frames) -> Iterator[tuple[int, int]]:
     """Each anchor and mention that has the wrong sign."""
     words = [word.text for word in passage.words]
+    plain = {anchor: best for anchor, (best, *_) in frames.items() if best.kind in _KINDS}
     for at, mention in enumerate(passage.tagging.mentions):
-        parts = {a: p for a, (best, *_) in frames.items() for p in best.parts if p.mention == at}
+        parts = {a: p for a, best in plain.items() for p in best.parts if p.mention == at}
         denied = [anchor for anchor, part in parts.items() if part.negated]
-        lead = tuple(words[max(mention.start - 3, 0) : mention.start])
+        if mention.is_topic or passage.named[at].denied:
+            continue
+        if not denied and _follows_denial(passage, at, plain):
+            yield from ((anchor, at) for anchor in parts)
+        # In "a 95% chance of not cracking, and 5% of doing so", the two may have been swapped.
         number = mention.start - 4
-        if lead in _CHANCE_OF_NOT and number != SENTENCE and number in {*parts} - {*denied}:
-            yield from (
-                (anchor, at) for anchor in (number, *denied) if parts[anchor].role is Role.TARGET
-            )
+        is_led = number > SENTENCE and tuple(words[number + 1 : mention.start]) in _CHANCE_OF_NOT
+        if is_led and number in {*parts} - {*denied}:
+            yield from ((a, at) for a in (number, *denied) if parts[a].role is Role.TARGET)
+
+
+def _follows_denial(passage: Passage, at: int, anchors: Mapping[int, Frame]) -> bool:
+    words, mentions = [word.text for word in passage.words], passage.tagging.mentions
+    roles = {part.role for best in anchors.values() for part in best.parts if part.mention == at}
+    # In "she went without a hat and caught cold", only the hat is denied.
+    is_number = any(best.kind is Kind.EQUAL for best in anchors.values())
+    joiners = (["or"], ["and"]) if is_number or "both" in words else (["or"],)
+    first, is_target = at, Role.TARGET in roles
+    while first and words[mentions[first - 1].end : mentions[first].start] in joiners:
+        first -= 1
+    # The "no" of "no damp pot cracks" is a number.
+    spoken = ["#" if place in anchors else word for place, word in enumerate(words)]
+    for start, pattern in ((at, _DENIES_NEXT), (first, _DENIES_A_LIST)):
+        before = " ".join(spoken[: mentions[start].start])
+        if found := pattern.search(before):
+            if is_target and _STANDS_ALONE.search(before):
+                return False
+            clause = re.split(r"[,;]|\b(?:and|but|neither)\b", before[: found.start()])[-1]
+            return not _TURNS_IT_BACK.search(clause)
+    return False

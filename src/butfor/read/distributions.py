@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from butfor.read.absences import with_absences
 from butfor.read.claims import Choices, Claim, Use
@@ -26,14 +27,15 @@ _GoesOn = Callable[[Claim, Sequence[Claim]], bool]
 def join_distributions(anchors: Sequence[Choices]) -> list[Choices]:
     joined = list(anchors)
     places = [at for at, choices in enumerate(anchors) if choices[0].kind is Kind.EQUAL]
-    numbers = [anchors[at][0] for at in places]
+    by_sentence = groupby((anchors[at][0] for at in places), lambda claim: claim.span)
+    numbers = [claim for _, claims in by_sentence for claim in _as_states(list(claims))]
     runs = dict(_runs(numbers, _goes_on))
     if sum(len(counts) > 2 for counts in runs.values()) >= _HABIT:
         runs = dict(_runs(numbers, _may_go_on))
     rows: list[list[Use]] = []
     for start, counts in runs.items():
         run = places[start : start + len(counts)]
-        claims = [anchors[at][0] for at in run]
+        claims = numbers[start : start + len(counts)]
         is_sure = sum(counts) > 2 or len(runs) >= _HABIT
         if not (is_sure or _repeats_target(*claims)):
             continue
@@ -47,6 +49,29 @@ def join_distributions(anchors: Sequence[Choices]) -> list[Choices]:
         if sum(counts) > 2:
             rows.append([use for claim in row for use in claim.playing(Role.TARGET)])
     return with_absences(joined, rows)
+
+
+def _as_states(claims: list[Claim]) -> list[Claim]:
+    """In "20% go in spring, 30% in summer and 50% in autumn", the seasons are no conditions."""
+    first, *rest = claims
+    given, targets = ({*first.playing(role)} for role in (Role.GIVEN, Role.TARGET))
+    extras = [[use for use in each.playing(Role.GIVEN) if use not in given] for each in rest]
+    is_whole = abs(sum(each.number.value for each in claims if each.number) - 1) < ROUNDING
+    is_ragged = all(
+        len(extra) == 1 and given < {*each.uses} and {*each.playing(Role.TARGET)} <= targets
+        for each, extra in zip(rest, extras, strict=True)
+    )
+    if not (len(claims) > 2 and is_whole and is_ragged):
+        return claims
+    shared = {*rest[0].playing(Role.TARGET)} if len(targets) > 1 else set()
+    conditions = first.playing(Role.GIVEN)
+    return [
+        replace(first, uses=tuple(use for use in first.uses if use not in shared) or first.uses),
+        *(
+            replace(each, uses=(*conditions, replace(state, role=Role.TARGET)))
+            for each, (state,) in zip(rest, extras, strict=True)
+        ),
+    ]
 
 
 def _repeats_target(first: Claim, second: Claim | None = None) -> bool:
@@ -152,7 +177,7 @@ def _as_one_row(claims: Sequence[Claim], counts: _Counts) -> Iterator[Claim]:
         own = [use for use in listed if (stems(use.phrase), use.negated) not in taken] or listed
         states.append(_merged(own, count))
     subject = subject or _shared_by_degrees([use for listed in states for use in listed])
-    if len(states) > 2 and [use.phrase for use in states[0]] == [subject] and subject[1:]:
+    if len(states) > 2 and [use.phrase for use in states[0]] == [subject]:
         # In "an old roof has 10%, new 60% and patched 30%", the subject holds the first state.
         states[1:] = [[_less(use, subject[0]) for use in listed] for listed in states[1:]]
         subject = subject[1:]

@@ -35,6 +35,7 @@ _INDEPENDENT = re.compile(
     re.IGNORECASE,
 )
 _DEPENDENT = re.compile(r"(?:n't|\bnot|\bnever|\bfar from)(?: \w+){0,2} independen", re.IGNORECASE)
+_SAME = 1e-9
 
 
 def _stems(claims: Sequence[Claim]) -> set[str]:
@@ -95,6 +96,15 @@ def words_of_another_variable(candidate: Candidate, best: Assembled) -> Iterator
                 yield Remark(span, "it seems to name a variable, but its part was not understood")
 
 
+def silent_sentences(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
+    """What stands between the last number and the question is seldom there for nothing."""
+    last = max((each.span.end for each in best.used if each.number), default=0)
+    spoken = {each.span for each in candidate.claims if each.uses or each.kind is not Kind.PLAIN}
+    for claim in candidate.claims if last and best.reading.question else ():
+        if last <= claim.span.start < best.reading.question.start and claim.span not in spoken:
+            yield Remark(claim.span, "it may be an observation, but was not understood")
+
+
 def denials_passed_over(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
     """The question or an observation has a "not", and nothing in it was read as denied."""
     for claim in best.used:
@@ -123,6 +133,15 @@ def idle_question(best: Assembled) -> Iterator[Remark]:
         if query.events[0].variable in given:
             reason = "it seems to ask for a number that is given, so a condition may be missed"
             yield Remark(best.reading.question, reason)
+
+
+def number_given_back(best: Assembled, answer: Answer) -> Iterator[Remark]:
+    """With a condition or a link misread, the answer is often just one of the story's numbers."""
+    stated = [each.number.value for each in best.reading.model.stated]
+    if answer.value is not None and len(stated) > 2 and best.reading.question:
+        nearest = min(abs(answer.value - each) for value in stated for each in (value, 1 - value))
+        if nearest < _SAME:
+            yield Remark(best.reading.question, "it seems to ask for a number that is given")
 
 
 def says_nothing(best: Assembled, answer: Answer) -> Iterator[Remark]:
@@ -193,7 +212,7 @@ def numbers_left_over(candidate: Candidate, best: Assembled, akin: bool) -> Iter
     `akin` asks for those whose sentences share a word with a variable, and otherwise the rest.
     """
     known = _stems(best.used)
-    has_gap = _has_gap(best.reading.model)
+    has_gap = has_gap(best.reading.model)
     used = {claim.span for claim in best.used}
     admitted = any(each.kind is Kind.UNKNOWN and each.span not in used for each in candidate.claims)
     for claim in best.unused:
@@ -205,7 +224,7 @@ def numbers_left_over(candidate: Candidate, best: Assembled, akin: bool) -> Iter
             yield Remark(claim.span, f"a number is missing, and its {claim.written} may be the one")
 
 
-def _has_gap(model: Model) -> bool:
+def has_gap(model: Model) -> bool:
     """Whether some observed variable has fewer numbers than its table has rows."""
     rows = defaultdict(set)
     for stated in model.stated:
@@ -220,7 +239,7 @@ def _has_gap(model: Model) -> bool:
 
 def clash_beside_gap(best: Assembled, answer: Answer) -> Iterator[Remark]:
     """A number in the wrong row leaves both."""
-    if answer.clash and _has_gap(best.reading.model):
+    if answer.clash and has_gap(best.reading.model):
         spans = {source.statement: source.span for source in best.reading.sources}
         reason = "its number clashes with another while a third is missing, so it may be misread"
         yield Remark(spans.get(answer.clash[-1], best.used[0].span), reason)

@@ -10,7 +10,7 @@ from butfor.read.claims import Choices, Claim, Use
 from butfor.read.labels import Kind, Role
 from butfor.read.phrases import stems
 
-_SAME_TARGET, _OTHER_CASE, _SAME_CASE = 2.5, 1.5, 3.5
+_SAME_TARGET, _OTHER_CASE, _SAME_CASE, _NOT_JOINT = 2.5, 1.5, 3.5, 2.0
 _CONTRAST = re.compile(r"\b(?:others?|otherwise|rest|remain\w+|else\w*)\b", re.I)
 
 
@@ -22,7 +22,7 @@ def add_parallels(anchors: Sequence[Choices]) -> list[Choices]:
         claim = choices[0]
         if claim.kind is Kind.EQUAL:
             earlier = earlier if last and last.span == claim.span else last
-            more = [*_with_target(claim, last), *_with_condition(claim, earlier)]
+            more = [*_with_one_target(claim), *_with_target(claim, last), *_with_condition(claim, earlier)]
             cheapest = {each.uses: each for each in sorted(more, key=lambda each: -each.cost)}
             known = {(frozenset(c.uses), c.kind): c.cost for c in choices}
             choices += tuple(
@@ -33,6 +33,15 @@ def add_parallels(anchors: Sequence[Choices]) -> list[Choices]:
             last = claim
         widened.append(choices)
     return widened
+
+
+def _with_one_target(claim: Claim) -> Iterator[Claim]:
+    """Of two targets with no "and" between them, one may be a condition."""
+    targets = claim.playing(Role.TARGET)
+    if len(targets) == 2 and claim.run is None and not any("and" in e for e in claim.joints):
+        for target in targets:
+            uses = (replace(use, role=Role.GIVEN) if use is target else use for use in claim.uses)
+            yield _costing(claim, _NOT_JOINT, uses=tuple(uses))
 
 
 def _with_target(claim: Claim, last: Claim | None) -> Iterator[Claim]:

@@ -13,7 +13,9 @@ from butfor.read.phrases import COPULAS, Phrase, leaning, stem, stems, to_phrase
 from butfor.read.sentences import Sentence, Word, split_words
 from butfor.read.tagger import Masked, encode_all, tag
 
-_DENYING = frozenset(("no", "not", "never"))
+_NOBODY = frozenset(("nobody", "nothing"))
+_DENYING = _NOBODY | {"no", "not", "never"}
+_SHUNNING = frozenset(map(stem, ("avoid", "escape", "lack")))
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +120,10 @@ def _named(
     subject = to_phrase(words[:verb])[0]
     # The phrase drops the "no" of "go no further", which the tagger may take for part of a state.
     denied ^= not (is_negated or mention.is_topic or _DENYING.isdisjoint(words[:-1]))
+    if phrase[1:] and phrase[0] in _NOBODY:
+        phrase = phrase[1:]
+    elif stem(phrase[0]) in _SHUNNING and stems(phrase[1:]) in known and not is_negated:
+        phrase, denied = phrase[1:], not denied
     says_no = "no" in (*words, written[mention.start - 1].lower())
     is_subject = verb and phrase[: len(subject)] == subject != phrase
     topic = subject if is_subject else ()

@@ -23,6 +23,7 @@ from butfor.read.recognition import recognise
 from butfor.read.rereading import reread
 from butfor.read.sentences import Sentence, split_sentences, split_words
 from butfor.read.solving import solve_reading
+from butfor.read.suppositions import as_conditions
 from butfor.read.variables import Candidate, find_candidates
 
 MOST_CHARACTERS = 50_000
@@ -102,7 +103,7 @@ def _settled(sentences: list[Sentence]) -> int:
 
 def find_anchors(sentences: list[Sentence], settled: int = 0) -> list[Choices]:
     claims = find_claims(tag_sentences(sentences, settled))
-    anchors = add_parallels(join_distributions(spell_out_diagnostics(claims)))
+    anchors = add_parallels(join_distributions(spell_out_diagnostics(as_conditions(claims))))
     return [_likely(choices) for choices in anchors] if settled else anchors
 
 
