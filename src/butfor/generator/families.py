@@ -117,7 +117,8 @@ def _add_noise(
             for setting in settings:
                 severity = setting.severity if draw < _DRAWS_AS_ASKED else rng.choice((0.0, 1.0))
                 story, change = KINDS[setting.kind](rng, story, severity)
-                records.append(Noise(setting.kind, severity, change))
+                sides = {side: change.get(side, "") for side in ("before", "after")}
+                records.append(Noise(setting.kind, severity, change | sides))
             return story, drawn.solver.solve(story), tuple(records)
         except Redraw as redraw:
             redraws[redraw.reason] += 1

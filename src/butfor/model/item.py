@@ -1,9 +1,12 @@
-"""One benchmark question with its gold answers, and its row in a JSON Lines file."""
+"""One benchmark question with its gold answers, and its row in a JSON Lines file.
+
+Every row has the same keys, and every key one type, since Arrow's readers refuse anything else.
+"""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
 FORMAT = 1
+REDRAW_REASONS = ("excluded", "unproved", "unsuitable")
 
 Type: TypeAlias = Literal["binary", "categorical", "continuous"]
 Role: TypeAlias = Literal["cause", "mediator", "symptom", "outcome"]
@@ -50,7 +54,7 @@ class Noise:
     type: str
     severity: float
     change: Mapping[str, Any]
-    """`what` was done, and to which variables, with the values `before` and `after`."""
+    """`what` was done, and to which `variables`. `before` and `after` are notation, or empty."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +100,12 @@ class Item:
 
     def to_json(self) -> str:
         """The item's row, without a line end."""
-        return _ENCODER.encode({"format": FORMAT, **vars(self)})
+        parts = {
+            "observation": _listed(self.observation),
+            "clean": vars(self.clean) | {"observation": _listed(self.clean.observation)},
+            "redraws": {reason: self.redraws.get(reason, 0) for reason in REDRAW_REASONS},
+        }
+        return _ENCODER.encode({"format": FORMAT, **vars(self), **parts})
 
     @classmethod
     def from_json(cls, line: str) -> Item:
@@ -114,13 +123,15 @@ class Item:
         if row["format"] != FORMAT:
             raise InputError(f"the item has format {row['format']!r}; this butfor reads {FORMAT}")
         try:
+            variables = tuple(_build(VariableInfo, each) for each in row["variables"])
             parts = {
-                "answer": _gold(row["answer"]),
-                "clean": _build(Clean, row["clean"], answer=_gold(row["clean"]["answer"])),
+                **_told(row, variables),
+                "clean": _build(Clean, row["clean"], **_told(row["clean"], variables)),
                 "options": tuple(row["options"]),
                 "option_queries": tuple(row["option_queries"]),
                 "noise": tuple(_build(Noise, each) for each in row["noise"]),
-                "variables": tuple(_build(VariableInfo, each) for each in row["variables"]),
+                "variables": variables,
+                "redraws": {name: count for name, count in dict(row["redraws"]).items() if count},
             }
             return _build(cls, row, **parts)
         except KeyError as error:
@@ -147,5 +158,25 @@ def _build(kind: type[_Part], row: Mapping[str, Any], /, **converted: Any) -> _P
     return kind(**{field.name: row[field.name] for field in fields(kind)} | converted)
 
 
-def _gold(row: Mapping[str, Any]) -> Gold:
-    return _build(Gold, row, status=Status(row["status"]))
+def _told(row: Mapping[str, Any], variables: Iterable[VariableInfo]) -> dict[str, Any]:
+    """The fields that an item has both before noise and after, where they need converting."""
+    types = {each.name: each.type for each in variables}
+    seen = ((each["variable"], each["value"]) for each in row["observation"])
+    return {
+        "answer": _build(Gold, row["answer"], status=Status(row["answer"]["status"])),
+        "observation": {name: _value(text, types.get(name)) for name, text in seen},
+    }
+
+
+def _listed(observation: Observation) -> list[dict[str, str | None]]:
+    return [{"variable": name, "value": _text(value)} for name, value in observation.items()]
+
+
+def _text(value: bool | str | float | None) -> str | None:
+    return value if value is None or isinstance(value, str) else str(value).lower()
+
+
+def _value(text: str | None, kind: Type | None) -> bool | str | float | None:
+    if text is None or kind == "categorical":
+        return text
+    return float(text) if kind == "continuous" else text == "true"

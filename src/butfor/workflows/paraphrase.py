@@ -57,7 +57,7 @@ class Paraphrased:
     def rows(self) -> Iterator[tuple[Item, str]]:
         """Each item and its row. A story whose rewording was rejected keeps its own words."""
         for item, outcome in self.outcomes:
-            record: dict[str, str] = {"llm": self.llm}
+            record = {"llm": self.llm, "read_back_by": "", "original": "", "rejected": ""}
             if isinstance(outcome, Rewording):
                 record |= {"read_back_by": outcome.read_by, "original": item.text}
                 clean = item.clean if item.noise else replace(item.clean, text=outcome.text)

@@ -5,13 +5,15 @@ from random import Random
 
 from butfor.generator.noise import sites
 from butfor.generator.story import Story
+from butfor.model.notation import write_event
 
 
 def apply(rng: Random, story: Story, severity: float) -> sites.Changed:
     if (evidence := sites.untouched_evidence(story)) and rng.random() < 0.35:
         event = rng.choice(evidence)
         record = {"what": "observation hidden", "variables": [event.variable]}
-        return sites.observing(story, {event.variable: None}), record | {"before": event.state}
+        hidden = sites.observing(story, {event.variable: None})
+        return hidden, record | {"before": write_event(event)}
     node, row, chances = sites.pick_row(rng, story, aimed=rng.random() < severity)
     story = story.with_nodes(node.with_row(row, None))
     return replace(story, touched=story.touched | {(node.name, row)}), {

@@ -5,6 +5,7 @@ from random import Random
 
 from butfor.generator.noise import sites
 from butfor.generator.story import Story
+from butfor.model.notation import write_event
 
 
 def apply(rng: Random, story: Story, severity: float) -> sites.Changed:
@@ -12,8 +13,12 @@ def apply(rng: Random, story: Story, severity: float) -> sites.Changed:
         event = rng.choice(evidence)
         name, before = event.variable, event.state
         after = rng.choice([state for state in story.nodes[name].states if state != before])
-        record = {"what": "observation flipped", "variables": [name]}
-        return sites.observing(story, {name: after}), record | {"before": before, "after": after}
+        return sites.observing(story, {name: after}), {
+            "what": "observation flipped",
+            "variables": [name],
+            "before": write_event(event),
+            "after": write_event(replace(event, state=after)),
+        }
     node, row, chances = sites.pick_row(rng, story)
     altered = sites.moved(rng, chances, severity)
     story = story.with_nodes(node.with_row(row, altered))
