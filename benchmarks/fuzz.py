@@ -3,9 +3,10 @@
 What parses must also print as notation that parses back equal. A text that draws a new kind of
 error is kept and damaged further, which leads the search into rare branches.
 
-    python -m benchmarks.fuzz notation 120      # or: networks; then CPU seconds, and a seed
+    python -m benchmarks.fuzz notation 120  # or: networks, replies; then CPU seconds, and a seed
 """
 
+import math
 import random
 import re
 import sys
@@ -15,9 +16,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from butfor.errors import ButforError
+from butfor.llm.finding import find_answer
+from butfor.llm.stated import Form
 from butfor.model.formats import parse_file
 from butfor.model.notation import parse_model, parse_query, write_query
 from butfor.model.notation.guide import examples, query_guide, statement_guide
+from tests.llm.test_finding import CHOICES, NUMBERS, OPTIONS, SEVERAL, VERDICTS, WORDED_NUMBERS
 from tests.model.test_formats import BIF, DAGITTY, FLAT_BIF, NET, XML
 
 SLOW_SECONDS = 2.0
@@ -57,7 +61,29 @@ def check_query(text: str, model=parse_model(MODEL)) -> None:  # noqa: B008
         raise AssertionError("the printed query differs")
 
 
+def check_reply(form: Form, text: str) -> None:
+    if not (found := find_answer(text, form, OPTIONS, question=text)):
+        return
+    if found.low is not None and not -math.inf < found.low <= found.high < math.inf:
+        raise AssertionError("the range is not one")
+    if any(index >= len(OPTIONS) for index in found.options):
+        raise AssertionError("there is no such option")
+
+
 def seeds(target: str) -> list[tuple[Check, str]]:
+    if target == "replies":
+        tables = {Form.YES_NO: VERDICTS, Form.NUMBER: NUMBERS, Form.CHOICE: CHOICES}
+        tables |= {Form.CHOICES: SEVERAL, Form.TEXT: CHOICES}
+        checks = {form: partial(check_reply, form) for form in Form}
+        return [
+            *((checks[Form.NUMBER], text) for text in WORDED_NUMBERS),
+            *(
+                (checks[form], text)
+                for form, table in tables.items()
+                for texts in table.values()
+                for text in texts
+            ),
+        ]
     if target == "notation":
         return [
             (partial(check_file, "a.causal"), MODEL),

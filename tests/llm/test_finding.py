@@ -383,6 +383,56 @@ def test_the_stated_answer_is_found(form, text, expected):
     assert (found and str(found)) == expected
 
 
+WORDED_NUMBERS = {
+    "2 million": "2000000",
+    "Answer: about $1.5 billion.": "1500000000",
+    "Answer: three hundred thousand": "300000",
+    "The answer is half a million.": "500000",
+    "Answer: 45k": "45000",
+    "Answer: 45 km": "45",
+    "Answer: 2 to 3 million": "2000000 to 3000000",
+    "Answer: between 500 and 2 thousand": "500 to 2000",
+    "Answer: 1 in a million": "1e-06",
+    "The chance is 1 in 2 million.": "5e-07",
+    "Answer: 5 per thousand": "0.005",
+    "Answer: 12 per 100,000": "0.00012",
+    "Answer: 12 per hour": "12",
+    "Answer: one in four": "0.25",
+    "It is 0.3, the one in the table.": "0.3",
+    "a decrease of 0.12": "-0.12",
+    "P = 0.5 at first.\nAnswer: a decrease of 0.12": "-0.12",
+    "P = 0.5 at first.\nAnswer: the drug reduces the risk by about 12%.": "-0.12",
+    "P = 0.5 at first. So the drug raises the risk by 0.12.": "0.12",
+    "The effect is a 12 percentage point drop.": "-0.12",
+    "Answer: 0.12 (a decrease)": "-0.12",
+    "The risk is 0.12 lower.": "-0.12",
+    "Answer: a decrease of -0.12": "-0.12",
+    "Answer: it falls by between 0.1 and 0.3": "-0.3 to -0.1",
+    "It lowers costs and raises the risk by 0.12.": "0.12",
+    "The chance is 0.38, a decrease of 0.12.": "0.38",
+    "The risk falls to 0.38.": "0.38",
+    "Answer: 0.3, lower than before": "0.3",
+}
+
+
+@pytest.mark.parametrize(("text", "expected"), WORDED_NUMBERS.items())
+def test_words_give_a_number_its_scale_and_its_sign(text, expected):
+    assert str(find_answer(text, Form.NUMBER)) == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("By how much does the drug reduce the risk?", 0.12),
+        ("What is the absolute reduction in risk?", 0.12),
+        ("By how much does the risk rise or fall?", -0.12),
+        ("What is the effect of the drug?", -0.12),
+    ],
+)
+def test_a_fall_is_positive_when_its_size_is_asked_for(question, value):
+    assert find_answer("It falls by 0.12.", Form.NUMBER, question=question).value == value
+
+
 def test_options_that_are_numbers_are_not_taken_for_places():
     assert find_answer("Answer: 1", Form.CHOICE, ("2", "1", "0.5")).options == (1,)
     assert find_answer("Answer: 0.5", Form.CHOICE, ("2", "1", "0.5")).options == (2,)

@@ -11,7 +11,7 @@ from butfor.model.notation import parse_model
 from tests.model.test_formats import BIF, NET, XML
 
 
-@pytest.mark.parametrize("target", ["notation", "networks"])
+@pytest.mark.parametrize("target", ["notation", "networks", "replies"])
 def test_damaged_text_parses_back_equal_or_is_refused(target):
     assert not [(fault, text) for text, fault, _ in islice(trials(target, 0), 1000) if fault]
 

@@ -13,6 +13,7 @@ from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
+from butfor.llm.changes import asks_for_a_fall
 from butfor.llm.choices import Choices
 from butfor.llm.numerals import find_amounts, plain, spelled_number
 from butfor.llm.reasoning import part_reasoning
@@ -85,15 +86,20 @@ class _Found(NamedTuple):
 
 
 def find_answer(
-    text: str, form: Form, options: Sequence[str] = (), labels: Sequence[str] = ()
+    text: str,
+    form: Form,
+    options: Sequence[str] = (),
+    labels: Sequence[str] = (),
+    question: str = "",
 ) -> StatedAnswer | None:
+    """A fall is a negative number, unless the `question` asks for the size of one."""
     said, _, finished = part_reasoning(text)
     if not finished:
         return None
     said = _BETWEEN_BOXES.sub(r"\1", plain(_unwrapped(said)[-_MOST_CHARACTERS:]))
     said = _BOX.sub(lambda box: f"{_BOXED}{box[1]}\n", said)
     labels = labels or [letter(index) for index in range(len(options))]
-    finder = _Finder(Form(form), [plain(option) for option in options], labels)
+    finder = _Finder(Form(form), [plain(option) for option in options], labels, question)
     found = finder.last(_EMPHASIS.sub("", said))
     return found.answer if found else None
 
@@ -109,8 +115,11 @@ def _unwrapped(text: str) -> str:
 
 
 class _Finder:
-    def __init__(self, form: Form, options: Sequence[str], labels: Sequence[str]) -> None:
+    def __init__(
+        self, form: Form, options: Sequence[str], labels: Sequence[str], question: str
+    ) -> None:
         self._form = form
+        self._signed = form is not Form.NUMBER or not asks_for_a_fall(question)
         self._choices = Choices(options, labels) if form in (Form.CHOICE, Form.CHOICES) else None
 
     def last(self, text: str) -> _Found | None:
@@ -181,7 +190,7 @@ class _Finder:
             yield from indices
 
     def _stated_amount(self, sentence: str, text: str) -> _Found | None:
-        amounts, word = find_amounts(sentence), find_non_answer(sentence)
+        amounts, word = find_amounts(sentence, self._signed), find_non_answer(sentence)
         if not amounts:
             return _Found(word) if word else None
         first = amounts[0]
@@ -195,7 +204,7 @@ class _Finder:
         if len(lead.split()) > 1 and not (one_end or re.match("[Ll]ow|[Mm]in", lead)):
             return self._implied(sentence, surely=True)
         # The ends of a range may be on lines of their own.
-        whole = find_amounts(text)[0].answer
+        whole = find_amounts(text, self._signed)[0].answer
         if whole and whole.kind is Kind.RANGE:
             return _Found(whole)
         return _Found(None if one_end else first.answer)
@@ -229,15 +238,16 @@ class _Finder:
             if verdicts and not (word and len(verdicts) > 1):
                 return _Found(verdicts[-1])
             return _Found(word) if word else None
-        amounts = find_amounts(sentence)
+        amounts = find_amounts(sentence, self._signed)
         if firmly:
+            changes = [each for each in amounts if each.is_change]
             amounts = [
                 each
                 for each in amounts
                 if _PRESENTS_A_NUMBER.search(sentence[max(0, each.start - 40) : each.start])
                 or re.match(r" (?:chance|probability|likel)", sentence[each.end :])
                 or (each.answer and each.answer.kind is Kind.RANGE)
-            ]
+            ] or changes
             first_aside = amounts and _ASIDE.search(sentence, amounts[0].end)
             if first_aside and not _ASIDE.search(sentence, 0, amounts[0].start):
                 amounts = [each for each in amounts if each.start < first_aside.start()]

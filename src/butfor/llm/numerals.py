@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
+from dataclasses import replace
 from typing import NamedTuple
 
+from butfor.llm.changes import find_change
 from butfor.llm.stated import Kind, StatedAnswer
 
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
@@ -47,11 +49,18 @@ _MARKUP = [
 _WORDS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "tenth": 10}
 _DECIMAL = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e[-+]?\d{1,3})?|\.\d+"
+_SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+_SIZES = {"a": 1.0, "an": 1.0, "half": 0.5, "k": 1e3, "m": 1e6, "bn": 1e9} | _SCALES
+_SIZES |= {word: size for size, word in enumerate(_WORDS)}
+_WORD, _SCALE = "|".join(_WORDS), "|".join(_SCALES)
+_LARGE = rf"(?:(?: (?:{_SCALE})\b){{1,2}}|(?<=\d)(?-i:[kKM]|bn)\b)"
+_TOP = rf"(?:{_DECIMAL}){_LARGE}?|(?:{_WORD}|half an?|an?){_LARGE}|(?:{_WORD})(?= in | out of )"
+_BOTTOM = rf"(?:{_DECIMAL}|(?:{_WORD})\b){_LARGE}?|an?{_LARGE}|(?:{_SCALE})\b"
 _NUMERAL = re.compile(
     rf"(?<![\w.^])(?P<sign>(?<![%)])-|\+|minus |negative )?(?:"
     rf"(?P<comma>(?<!\[)(?:0,\d++|\d{{1,3}},\d{{1,2}}(?= ?%))(?![.,]\d))"
-    rf"|(?P<top>{_DECIMAL})(?:(?: ?/ ?| in (?:every )?| out of )(?P<bottom>{_DECIMAL}))?"
-    rf"|(?P<count>an?|{'|'.join(_WORDS)})[ -](?P<part>{'|'.join(_PARTS)})s?\b|(?P<zero>zero\b)"
+    rf"|(?P<top>{_TOP})(?:(?: ?/ ?| (?:in|out of) (?:every )?| per )(?P<bottom>{_BOTTOM}))?"
+    rf"|(?P<count>an?|{_WORD})[ -](?P<part>{'|'.join(_PARTS)})s?\b|(?P<zero>zero\b)"
     r")(?P<percent> ?(?:%|pp\b|per ?cent(?:age points?)?\b))?(?: ?(?:±|\+/-) ?[\d.]*\d ?%?)?",
     re.IGNORECASE,
 )
@@ -79,6 +88,8 @@ class Amount(NamedTuple):
     """`None` for a sum that is not worked out, or a choice of two numbers."""
     start: int
     end: int
+    is_change: bool = False
+    """Whether it is worded as a rise or a fall."""
 
 
 def plain(text: str) -> str:
@@ -95,8 +106,11 @@ def plain(text: str) -> str:
     return re.sub(r"\\([a-z]+)", lambda name: _SYMBOLS.get(name[1], name[0]), text)
 
 
-def find_amounts(text: str) -> list[Amount]:
-    """The numbers and ranges in plain text. A calculation counts once, as its result."""
+def find_amounts(text: str, signed: bool = True) -> list[Amount]:
+    """The numbers and ranges in plain text. A calculation counts once, as its result.
+
+    If `signed`, "a decrease of 0.12" is -0.12.
+    """
     text = _NOT_AMOUNTS.sub(lambda match: "p" * len(match[0]), text)
     numbers = [each for each in map(_number, _NUMERAL.finditer(text)) if each.answer]
     amounts: list[Amount] = []
@@ -104,7 +118,7 @@ def find_amounts(text: str) -> list[Amount]:
         following = numbers[index + 1].start if index + 1 < len(numbers) else number.end
         joined = amounts and _join(amounts[-1], number, text, text[number.end : following])
         amounts[len(amounts) - bool(joined) :] = [joined or number]
-    return amounts
+    return [_as_change(amount, text, signed) for amount in amounts]
 
 
 def spelled_number(statement: str) -> StatedAnswer | None:
@@ -120,14 +134,31 @@ def _number(match: re.Match[str]) -> Amount:
         count = match["count"].lower()
         value = (_WORDS.index(count) if count in _WORDS else 1) / _PARTS[match["part"].lower()]
     elif match["top"]:
-        top, bottom = (float((match[end] or "1").replace(",", "")) for end in ("top", "bottom"))
-        value = top / bottom if bottom else math.nan
+        top, bottom = _size(match["top"]), _size(match["bottom"] or "1")
+        alone = match["top"].isalpha() and not match["bottom"]  # "the one in the table"
+        value = top / bottom if bottom and not alone else math.nan
     else:
         value = float((match["comma"] or "0").replace(",", "."))
     value *= -1 if match["sign"] not in (None, "+") else 1
     value /= 100 if match["percent"] else 1
     answer = StatedAnswer(Kind.NUMBER, value, value, percent=bool(match["percent"]))
     return Amount(answer if math.isfinite(value) else None, *match.span())
+
+
+def _size(numeral: str) -> float:
+    """Of `1,200`, `2k`, `three hundred thousand` or `half a million`."""
+    parts = re.findall(rf"{_DECIMAL}|[a-z]+", numeral.lower())
+    return math.prod(_SIZES[p] if p in _SIZES else float(p.replace(",", "")) for p in parts)
+
+
+def _as_change(amount: Amount, text: str, signed: bool) -> Amount:
+    stated = amount.answer
+    if not stated or not (change := find_change(text, amount.start, amount.end)):
+        return amount
+    assert stated.low is not None and stated.high is not None
+    if signed and change.is_fall and stated.low >= 0:
+        stated = replace(stated, low=0.0 - stated.high, high=0.0 - stated.low)
+    return Amount(stated, change.start, amount.end, is_change=True)
 
 
 def _join(first: Amount, second: Amount, text: str, next_gap: str) -> Amount | None:
@@ -146,9 +177,10 @@ def _join(first: Amount, second: Amount, text: str, next_gap: str) -> Amount | N
     if gap.strip() == "" and text[second.start] in "+-" and "\n" not in gap:
         gap, other = text[second.start], StatedAnswer.number(abs(other.low))
     if one and one.value is not None and other.value is not None:
-        subtracting = "-" in gap and (calculating or _scaled(one, other) > other.value)
+        lower = _scaled(one, other) * _shared_scale(text[first.start : second.end], one, other)
+        subtracting = "-" in gap and (calculating or lower > other.value)
         if _is_range(before, gap, text[second.end :]) and not subtracting:
-            ends = StatedAnswer.range(_scaled(one, other), other.value)
+            ends = StatedAnswer.range(lower, other.value)
             both = StatedAnswer(ends.kind, ends.low, ends.high, percent=other.percent)
             return Amount(both, first.start, second.end)
         if re.fullmatch(rf",? or {_HEDGED}", gap):
@@ -166,6 +198,15 @@ def _scaled(one: StatedAnswer, other: StatedAnswer) -> float:
     assert one.low is not None
     bare = other.percent and not one.percent and abs(one.low) >= 1
     return one.low / 100 if bare else one.low
+
+
+def _shared_scale(both: str, one: StatedAnswer, other: StatedAnswer) -> float:
+    """In "2 to 3 million", the scale belongs to both. In "500 to 2 thousand", it does not."""
+    assert one.low is not None and other.low is not None
+    scales = list(re.finditer(rf"(?<=\d){_LARGE}", both, re.IGNORECASE))
+    if len(scales) != 1 or scales[0].end() < len(both):
+        return 1.0
+    return scale if abs(one.low) * (scale := _size(scales[0][0])) <= abs(other.low) else 1.0
 
 
 def _is_range(before: str, gap: str, after: str) -> bool:

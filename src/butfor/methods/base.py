@@ -75,7 +75,7 @@ class Problem:
         """The last answer that a reply states."""
         from butfor.llm.finding import find_answer
 
-        return find_answer(reply, self.form, self.options, self.option_labels)
+        return find_answer(reply, self.form, self.options, self.option_labels, self.question)
 
     def messages(self, ask: Callable[[Problem], str]) -> list[Message]:
         """The examples as earlier turns, then this problem, each put as `ask` words it."""
