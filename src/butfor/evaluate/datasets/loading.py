@@ -31,7 +31,7 @@ class NotQuestions(InputError):
     """A file of some other kind, which a folder of questions may well hold."""
 
 
-def load_file(path: Path) -> DataSet:
+def load_file(path: Path, items: bool = True) -> DataSet:
     layout, source = _recognise(read_source(path, _COLUMNS))
     notes: list[str] = []
     if layout.prepare:
@@ -48,6 +48,8 @@ def load_file(path: Path) -> DataSet:
         except InputError as error:
             faults.append(Fault(f"{path.name}, {_place(record)},", str(error)))
             continue
+        if question.item and not items:
+            question = replace(question, item=None)
         if question.id in questions:
             renamed = f"{question.id}#{record.number}"
             problem = f"{places[question.id]} has the same id; it is now {quote(renamed)}"
@@ -72,14 +74,14 @@ def load_file(path: Path) -> DataSet:
     return DataSet(path.name, layout.kind, tuple(found), tuple(faults), tuple(notes), canary)
 
 
-def load_folder(folder: Path) -> DataSet:
+def load_folder(folder: Path, items: bool = True) -> DataSet:
     """All the sets in a folder and its `data` folder, which must be of one kind."""
     sets, passed_over = [], []
     for path in sorted([*folder.glob("*"), *folder.glob("data/*")]):
         is_data = path.name.lower().removesuffix(".gz").endswith(_SUFFIXES)
         if is_data and path.is_file() and not path.name.startswith("."):
             try:
-                sets.append(load_file(path))
+                sets.append(load_file(path, items))
             except NotQuestions:
                 passed_over.append(path.name)
     if not sets:
