@@ -1,4 +1,3 @@
-import pickle
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -11,13 +10,11 @@ from butfor.evaluate.question import Question
 from butfor.evaluate.run import Run
 from butfor.evaluate.runner import evaluate
 from butfor.evaluate.settings import Settings
-from butfor.evaluate.work import Performed, perform
 from butfor.llm.conversation import say
 from butfor.llm.messages import Ending, Reply
 from butfor.llm.scripted import ScriptedLlm
 from butfor.llm.settings import Limits
 from butfor.llm.stated import Form, StatedAnswer
-from butfor.llm.store import ReplyStore
 from butfor.methods.base import Method, Options, Result
 from butfor.methods.registry import find_method, method_names
 
@@ -136,16 +133,25 @@ def test_a_dry_run_counts_what_is_lacking_and_writes_nothing(tmp_path):
     assert not llm.requests and before == {path: path.read_bytes() for path in tmp_path.iterdir()}
 
 
-def test_work_can_be_split_and_sent_away(tmp_path):
-    def execute(work, store, limits):
-        parts = []
-        for number, part in enumerate(work.split(2)):
-            with ReplyStore(store.folder, str(number)) as shard:
-                parts.append(perform(pickle.loads(pickle.dumps(part)), shard, limits))
-        return Performed.join(parts)
+def test_a_method_with_no_llm_goes_on_from_where_it_was_stopped(tmp_path):
+    solved = []
 
-    split = evaluate(questions(5), tmp_path, [ScriptedLlm("Yes")], [DIRECT], execute=execute)
-    assert split.run.results() == results(tmp_path, questions(5), "No")
+    def solve(problem, options):
+        solved.append(problem.question)
+        if len(solved) == 10:
+            raise KeyboardInterrupt
+        return Result(StatedAnswer.verdict("1" in problem.question), {"read": problem.context})
+
+    def finish(folder, asked):
+        evaluate(asked, tmp_path / folder, [], [Method(solve, 0, "mine")])
+        return {path.name: path.read_bytes() for path in (tmp_path / folder).iterdir()}
+
+    with pytest.raises(KeyboardInterrupt):
+        finish("stopped", questions(12))
+    changed = [replace(questions(1)[0], question="Is it 1 now?"), *questions(12)[1:]]
+    resumed = finish("stopped", changed)
+    assert solved[10:] == ["Is it 1 now?", *(f"Is it {n}?" for n in range(8, 12))]
+    assert resumed == finish("whole", changed) and "unfinished.jsonl" not in resumed
 
 
 def test_files_that_are_not_a_run_are_left_alone(tmp_path):

@@ -1,4 +1,5 @@
 import json
+import threading
 from dataclasses import dataclass
 
 import pytest
@@ -77,11 +78,21 @@ def test_a_line_torn_anywhere_costs_that_reply_at_most(kept, tmp_path):
     assert len([json.loads(line) for line in path.read_text().splitlines()]) == 3
 
 
-def test_shards_are_read_together(tmp_path):
-    for shard in "ab":
-        with ReplyStore(tmp_path, shard) as store:
-            Driver(doubling(), store).one(say(shard))
-    assert len(ReplyStore(tmp_path)) == 2
+def test_several_batches_may_be_in_flight_at_once():
+    together, sizes = threading.Barrier(2, timeout=60), []
+
+    class Wide(ScriptedLlm):
+        width, concurrency = 3, 2
+
+        def complete(self, requests):
+            sizes.append(len(requests))
+            together.wait()
+            return super().complete(requests)
+
+    assert Driver(Wide(lambda request: request.text)).gather(map(say, "abcdefghijkl")) == [
+        *"abcdefghijkl"
+    ]
+    assert sizes == [3] * 4
 
 
 def test_every_setting_that_can_change_a_reply_changes_the_key():

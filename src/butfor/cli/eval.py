@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from butfor.cli.cluster import add_ray_flag, hosted_on, joined
 from butfor.cli.config import apply_config
 from butfor.cli.llm_flags import (
     add_llm_flags,
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from butfor.evaluate.question import Question
     from butfor.evaluate.runner import Summary
     from butfor.evaluate.settings import Settings
+    from butfor.llm.backend import Llm
+    from butfor.llm.settings import Limits
     from butfor.methods.base import Method
 
 
@@ -44,6 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--shots", type=int, metavar="K", help="show K solved examples first")
     add("--examples", metavar="DATA", help="draw the shots from these, not from DATA")
     add("--json", action="store_true", help="print the report's tables as JSON")
+    add_ray_flag(parser)
     add_llm_flags(parser, several=True)
     add_method_flags(parser)
 
@@ -55,7 +59,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> ExitStatus:
-    from butfor.evaluate.runner import evaluate
+    from butfor.llm.driver import Unfinished
 
     apply_config(options)
     if not options.out:
@@ -64,9 +68,10 @@ def run(options: Namespace) -> ExitStatus:
     methods = _methods(options.method or ["direct" if llms else "builtin"])
     if llms and methods and not any(method.needs_llm for method in methods):
         tell(["none of the methods asks an llm, so --llm has no effect"])
-    questions, settings = _questions_and_settings(options)
     try:
-        summary = evaluate(questions, options.out, llms, methods, settings, limits)
+        summary = _evaluate(options, llms, methods, limits)
+    except Unfinished as stop:
+        return status_of_run([str(stop)])
     except KeyboardInterrupt:
         tell([f"stopped; {RESUMABLE}"])
         raise
@@ -76,6 +81,20 @@ def run(options: Namespace) -> ExitStatus:
         _show(summary, options.json)
     tell(summary.warnings)
     return status_of_run(summary.unfinished)
+
+
+def _evaluate(
+    options: Namespace, llms: list[Llm], methods: list[Method], limits: Limits
+) -> Summary:
+    """The questions go when it returns, which leaves their memory to the report."""
+    from butfor.evaluate.runner import evaluate
+    from butfor.generator.spreading import in_turn
+
+    with joined(None if limits.dry_run else options.ray) as cluster:
+        questions, settings = _questions_and_settings(options)
+        llms = [hosted_on(cluster, llm) for llm in llms]
+        spread = cluster.spread if cluster else in_turn
+        return evaluate(questions, options.out, llms, methods, settings, limits, spread=spread)
 
 
 def _methods(lists: Iterable[str]) -> list[Method]:
@@ -99,10 +118,10 @@ def _questions_and_settings(options: Namespace) -> tuple[list[Question], Setting
     path = Path(options.data).resolve()
     if path.parent == Path(options.out).resolve() and path.name in FILES:
         raise InputError(f"the run would replace {options.data}; choose another folder")
-    data = load(options.data)
+    data = load(options.data, items=False)
     tell(data.warnings())
     # From all the questions, so that a higher --limit keeps the prompts and so the replies.
-    examples = load(options.examples).questions if options.examples else data.questions
+    examples = (load(options.examples, items=False) if options.examples else data).questions
     settings = Settings(
         data=options.data,
         options=chosen_options(options),

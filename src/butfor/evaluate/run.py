@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from sys import intern
 from typing import Any, TypeAlias
 
 from butfor.errors import InputError
@@ -25,6 +26,7 @@ RowKey: TypeAlias = tuple[str, str, str, int]
 """Item, llm, method and repeat."""
 _ROW_KEY = ("item", "llm", "method", "repeat")
 _SETTINGS = {"butfor", "llms", "methods", "gold", "tolerance"}
+_SHORT = 300
 _ENCODER = json.JSONEncoder(default=str)
 
 
@@ -69,11 +71,15 @@ class Run:
         return settings
 
     def results(self) -> list[dict[str, Any]]:
-        return list(self._rows("results.jsonl"))
+        return list(map(_sharing, self._rows("results.jsonl")))
 
     def questions(self) -> dict[str, Question]:
+        questions = {}
         with self._reading("questions.jsonl") as rows:
-            return {row["id"]: Question.from_row(row) for row in rows}
+            for row in map(_sharing, rows):
+                columns = {name: _sharing(row[name]) for name in ("metadata", "annotations")}
+                questions[row["id"]] = Question.from_row(row | columns)
+        return questions
 
     def transcripts(self, wanted: Collection[RowKey] | None = None) -> dict[RowKey, Transcript]:
         with self._reading("transcripts.jsonl") as written:
@@ -101,16 +107,24 @@ class Run:
         self.settings = {"format": FORMAT, **settings}
         write_file(self.folder / "settings.json", json.dumps(self.settings, indent=2) + "\n")
 
-    def write(self, questions: Iterable[Question], records: Sequence[Record]) -> None:
-        self._write_rows("questions.jsonl", ({"format": FORMAT} | q.to_row() for q in questions))
-        self._write_rows("transcripts.jsonl", (record.transcript for record in records))
-        self._write_rows("results.jsonl", (record.result for record in records))
+    def write(self, questions: Iterable[Question], lines: Iterable[tuple[bytes, bytes]]) -> None:
+        """`lines` are those of the results, each with its transcript."""
+        with replacing(self.folder / "questions.jsonl") as write:
+            for question in questions:
+                write(f"{_ENCODER.encode({'format': FORMAT} | question.to_row())}\n".encode())
+        with (
+            replacing(self.folder / "results.jsonl") as write_result,
+            replacing(self.folder / "transcripts.jsonl") as write_transcript,
+        ):
+            for result, transcript in lines:
+                write_result(result)
+                write_transcript(transcript)
 
     @contextmanager
     def _reading(self, name: str) -> Iterator[Iterator[dict[str, Any]]]:
         try:
             yield self._rows(name)
-        except (KeyError, TypeError, ValueError) as error:
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise InputError(f"{self.folder / name} is damaged: {error!r}") from None
 
     def _rows(self, name: str) -> Iterator[dict[str, Any]]:
@@ -121,10 +135,13 @@ class Run:
             if line.strip():
                 yield _checked(line, f"{path}, line {number}")
 
-    def _write_rows(self, name: str, rows: Iterable[Mapping[str, Any]]) -> None:
-        with replacing(self.folder / name) as write:
-            for row in rows:
-                write(f"{_ENCODER.encode(row)}\n".encode())
+
+def _sharing(row: dict[str, Any]) -> dict[str, Any]:
+    """Names and short values recur in every row, and their copies are most of its memory."""
+    return {
+        intern(name): intern(value) if type(value) is str and len(value) < _SHORT else value
+        for name, value in row.items()
+    }
 
 
 def _checked(text: str, place: str) -> dict[str, Any]:

@@ -6,14 +6,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from tempfile import TemporaryFile
 from typing import Any, TypeAlias
 
 from butfor.errors import InputError
 from butfor.evaluate.question import Question
-from butfor.evaluate.run import Run
+from butfor.evaluate.run import Record, Run
 from butfor.evaluate.settings import Settings
-from butfor.evaluate.work import Performed, Work, perform
+from butfor.evaluate.spool import Spool
+from butfor.evaluate.unaided import JOURNAL, perform_unaided
+from butfor.evaluate.work import Keep, Performed, Work, perform
 from butfor.files import PathLike
+from butfor.generator.spreading import Spread, in_turn
 from butfor.llm.backend import Llm
 from butfor.llm.settings import Limits
 from butfor.llm.store import ReplyStore, folder_lock
@@ -21,7 +25,8 @@ from butfor.methods.base import Method
 from butfor.model.suggestions import quote
 from butfor.version import __version__
 
-Execute: TypeAlias = Callable[[Work, ReplyStore, Limits], Performed]
+Amend: TypeAlias = Callable[[Record, Question, ReplyStore], None]
+"""May add to a row and its transcript before they are kept."""
 
 _NOT_CHOSEN = ("butfor", "faults")
 """What a run's settings hold that no flag chooses."""
@@ -48,9 +53,14 @@ def evaluate(
     methods: Sequence[Method],
     settings: Settings | None = None,
     limits: Limits | None = None,
-    execute: Execute | None = None,
+    *,
+    amend: Amend | None = None,
+    spread: Spread = in_turn,
 ) -> Summary:
-    """Finish the run, or take it as far as it can go. A dry run writes nothing."""
+    """Finish the run, or take it as far as it can go. A dry run writes nothing.
+
+    `spread` does the work of the methods that ask no llm.
+    """
     settings, limits, run = settings or Settings(), limits or Limits(), Run(folder)
     _check(questions, llms, methods)
     described = {
@@ -69,19 +79,26 @@ def evaluate(
     run.check_free()
     if limits.dry_run:
         return _dry_run(run, works, limits)
-    with folder_lock(folder), ReplyStore(folder) as store:
+    with folder_lock(folder), ReplyStore(folder) as store, TemporaryFile(dir=folder) as scratch:
         earlier = run.settings if (run.folder / "results.jsonl").exists() else None
         if earlier is None:
             run.write_settings(described | {"finished": False, "unfinished": [], "warnings": []})
-        done = Performed.join(_perform_all(works, store, limits, execute or perform))
-        warnings = [*done.warnings, *_advice(done, settings, llms)]
+        spool = Spool(scratch, len(works) * len(questions))
+        kept = [(work, _keeper(spool, at, work, store, amend)) for at, work in enumerate(works)]
+        parts = [_ask(llm, kept, store, limits) for llm in llms]
+        parts += (
+            perform_unaided(work, run.folder, spread, keep) for work, keep in kept if not work.llm
+        )
+        done = Performed.join(parts)
+        warnings = [*done.warnings, *_advice(spool, settings, llms)]
         # An attempt that came to nothing leaves the results of an earlier one as they are.
-        if done.records or earlier is None:
+        if done.rows or earlier is None:
             state = {"finished": not done.unfinished, "unfinished": done.unfinished}
-            run.write(questions, done.records)
+            run.write(questions, spool.lines())
             run.write_settings(described | state | {"warnings": warnings.copy()})
             warnings += _changes(earlier, described)
-    counts = len(done.records), done.calls, done.reused, done.needed, done.needed
+        (run.folder / JOURNAL).unlink(missing_ok=True)
+    counts = done.rows, done.calls, done.reused, done.needed, done.needed
     return Summary(run, *counts, done.unfinished, warnings)
 
 
@@ -113,49 +130,51 @@ def _works(
         yield Work(None, method, questions, settings)
 
 
-def _perform_all(
-    works: Sequence[Work], store: ReplyStore, limits: Limits, execute: Execute
-) -> Iterator[Performed]:
-    """An llm at a time, so that only one holds memory."""
-    for llm in dict.fromkeys(work.llm for work in works):
-        own = [work for work in works if work.llm is llm]
-        if llm is None:
-            yield from (execute(work, store, limits) for work in own)
-            continue
-        parts: list[Performed] = []
-        with closing(llm):
-            for work in own:
-                halted = any(part.halted for part in parts)
-                # After a halt, the rest is still scored as far as the store allows.
-                parts.append(
-                    execute(work, store, replace(limits, dry_run=halted or limits.dry_run))
-                )
-                if halted:
-                    parts[-1].unfinished = []
-        whole = Performed.join(parts)
-        # Each part's note takes in those before it, as a batch's count of requests does.
-        whole.unfinished = whole.unfinished[-1:]
-        yield whole
+def _keeper(spool: Spool, number: int, work: Work, store: ReplyStore, amend: Amend | None) -> Keep:
+    def keep(index: int, record: Record) -> None:
+        if amend:
+            amend(record, work.questions[index], store)
+        spool.add(number * len(work.questions) + index, record)
+
+    return keep
+
+
+def _ask(
+    llm: Llm, works: Iterable[tuple[Work, Keep]], store: ReplyStore, limits: Limits
+) -> Performed:
+    """All of one llm's work, after which it is closed, so that only one holds memory."""
+    parts: list[Performed] = []
+    with closing(llm):
+        for work, keep in (each for each in works if each[0].llm is llm):
+            halted = any(part.halted for part in parts)
+            # After a halt, the rest is still scored as far as the store allows.
+            parts.append(perform(work, store, replace(limits, dry_run=halted), keep))
+            if halted:
+                parts[-1].unfinished = []
+    whole = Performed.join(parts)
+    # Each part's note takes in those before it, as a batch's count of requests does.
+    whole.unfinished = whole.unfinished[-1:]
+    return whole
 
 
 def _dry_run(run: Run, works: Iterable[Work], limits: Limits) -> Summary:
     store, parts, most = ReplyStore(run.folder), [], 0
     for work in (work for work in works if work.llm):
-        parts.append(part := perform(work, store, limits))
+        parts.append(part := perform(work, store, limits, keep=lambda *_: None))
         bound = work.method.calls(work.settings.options)
-        waiting = len(work.questions) - len(part.records)
+        waiting = len(work.questions) - part.rows
         most += part.needed if bound == 1 else waiting * bound
     done = Performed.join(parts)
     return Summary(run, 0, 0, done.reused, done.needed, most, (), done.warnings)
 
 
-def _advice(done: Performed, settings: Settings, llms: Sequence[Llm]) -> Iterator[str]:
-    rows = [record.result for record in done.records]
-    cut_off = sum(row["outcome"] == "cut_off" for row in rows)
-    if cut_off > _WORRYING_SHARE * len(rows):
-        yield f"{cut_off:,} of {len(rows):,} answers were cut off; raise --max-tokens"
-    if failed := [row["reason"] for row in rows if row["outcome"] == "failed"]:
-        yield f"{len(failed):,} of {len(rows):,} rows failed, as with: {failed[0]}"
+def _advice(spool: Spool, settings: Settings, llms: Sequence[Llm]) -> Iterator[str]:
+    outcomes = spool.outcomes
+    rows, cut_off, failed = outcomes.total(), outcomes["cut_off"], outcomes["failed"]
+    if cut_off > _WORRYING_SHARE * rows:
+        yield f"{cut_off:,} of {rows:,} answers were cut off; raise --max-tokens"
+    if spool.first_failure:
+        yield f"{failed:,} of {rows:,} rows failed, as with: {spool.first_failure[1]}"
     if settings.repeats > 1 and any(llm.settings.temperature == 0 for llm in llms):
         yield "repeats at temperature 0 differ little or not at all; give --temperature"
 

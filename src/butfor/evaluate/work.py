@@ -1,11 +1,11 @@
-"""The unit of work: one method and one llm on some questions. It can be sent to another process."""
+"""The unit of work: one method and one llm on all the questions."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from butfor.errors import InputError, LimitError, ModelError
 from butfor.evaluate.question import Question
@@ -18,10 +18,12 @@ from butfor.llm.conversation import Conversation, in_lists
 from butfor.llm.driver import Done, Driver
 from butfor.llm.messages import Unusable
 from butfor.llm.refusals import why_unanswered
-from butfor.llm.scripted import ScriptedLlm
 from butfor.llm.settings import Limits
 from butfor.llm.store import ReplyStore
 from butfor.methods.base import Method, Options, Problem, Result
+
+Keep: TypeAlias = Callable[[int, Record], None]
+"""Takes each row as it ends, after the index of its question."""
 
 
 @dataclass(frozen=True)
@@ -32,19 +34,17 @@ class Work:
     settings: Settings
     repeat: int = 0
 
-    @property
-    def llm_name(self) -> str:
-        return self.llm.name if self.llm else NO_LLM
-
-    def split(self, size: int) -> Iterator[Work]:
-        for start in range(0, len(self.questions), size):
-            yield replace(self, questions=self.questions[start : start + size])
+    def problems(self, questions: Iterable[Question]) -> Iterator[Problem]:
+        """What the method may see of these."""
+        shots = Shots(self.settings)
+        seen = {"context": not self.settings.options.no_context, "annotations": self.method.oracle}
+        return (replace(each.problem(**seen), examples=shots.before(each)) for each in questions)
 
 
 @dataclass
 class Performed:
-    records: list[Record] = field(default_factory=list)
-    """In the order of the questions, without those that still wait for a reply."""
+    rows: int = 0
+    """Without those that still wait for a reply."""
     calls: int = 0
     reused: int = 0
     needed: int = 0
@@ -57,7 +57,7 @@ class Performed:
     def join(cls, parts: Iterable[Performed]) -> Performed:
         whole = cls()
         for part in parts:
-            whole.records += part.records
+            whole.rows += part.rows
             whole.calls += part.calls
             whole.reused += part.reused
             whole.needed += part.needed
@@ -67,17 +67,16 @@ class Performed:
         return whole
 
 
-def perform(work: Work, store: ReplyStore, limits: Limits) -> Performed:
-    settings, shots = work.settings, Shots(work.settings)
-    seen = {"context": not settings.options.no_context, "annotations": work.method.oracle}
-    problems = (replace(q.problem(**seen), examples=shots.before(q)) for q in work.questions)
-    attempts = (attempt(work.method, problem, settings.options) for problem in problems)
-    driver = Driver(work.llm or ScriptedLlm(""), store, limits)
-    label = f"{work.llm_name}, {work.method.name}" if work.llm else work.method.name
-    ended = driver.run(attempts, len(work.questions), label, work.repeat)
-    records = {done.index: _record(work, done) for done in ended}
+def perform(work: Work, store: ReplyStore, limits: Limits, keep: Keep) -> Performed:
+    assert work.llm
+    options, driver, rows = work.settings.options, Driver(work.llm, store, limits), 0
+    attempts = (attempt(work.method, each, options) for each in work.problems(work.questions))
+    label = f"{work.llm.name}, {work.method.name}"
+    for done in driver.run(attempts, len(work.questions), label, work.repeat):
+        keep(done.index, record_of(work, done))
+        rows += 1
     return Performed(
-        [records[index] for index in sorted(records)],
+        rows,
         driver.calls,
         driver.reused,
         driver.needed,
@@ -113,7 +112,7 @@ def attempt(method: Method, problem: Problem, options: Options) -> Conversation[
         raise Unusable(f"the method broke: {type(error).__name__}: {error}", "failed") from None
 
 
-def _record(work: Work, done: Done[Result]) -> Record:
+def record_of(work: Work, done: Done[Result]) -> Record:
     question, settings = work.questions[done.index], work.settings
     result = done.value or Result(None, failure=done.failure)
     answer, labels = result.answer, question.problem().option_labels
@@ -128,7 +127,7 @@ def _record(work: Work, done: Done[Result]) -> Record:
         "format": FORMAT,
         "item": question.id,
         "family": question.family,
-        "llm": work.llm_name,
+        "llm": work.llm.name if work.llm else NO_LLM,
         "method": work.method.name,
         "repeat": work.repeat,
         "outcome": outcome,

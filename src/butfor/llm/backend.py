@@ -50,6 +50,10 @@ class Llm(ABC):
     def close(self) -> None:  # noqa: B027
         """Free what `open` took."""
 
+    def packed(self) -> Llm:
+        """Itself for another machine, with what it takes from this one. That may hold a key."""
+        return self
+
     @property
     def source(self) -> Mapping[str, Any]:
         """All that decides a reply, apart from the request."""

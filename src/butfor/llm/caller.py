@@ -43,14 +43,15 @@ class Caller:
         self._failures_in_a_row = 0
         self._stop = Event()
         self._queued: list[Call] = []
-        self._jobs: SimpleQueue[Call | None] = SimpleQueue()
+        self._jobs: SimpleQueue[list[Call] | None] = SimpleQueue()
         self._done: SimpleQueue[Answered | BaseException] = SimpleQueue()
-        self._workers = 0
+        self._workers = self._begun = 0
 
     @property
     def appetite(self) -> int:
         """How many calls should be waiting, to keep the llm busy."""
-        return 2 * self._llm.concurrency if self._llm.width == 1 else 8 * self._llm.width
+        width, concurrency = self._llm.width, self._llm.concurrency
+        return 2 * concurrency if width == 1 else (7 + concurrency) * width
 
     def may_call(self) -> bool:
         budget = self._limits.token_budget
@@ -62,19 +63,18 @@ class Caller:
         self._llm.open()
         if self._llm.concurrency == 1 or self._llm.width > 1:
             self._queued.append(call)
-            return
-        self._jobs.put(call)
-        if self._workers < self._llm.concurrency:
-            self._workers += 1
-            # A daemon, so that Ctrl-C need not wait for a slow reply.
-            Thread(target=self._work, args=(self._jobs, self._done), daemon=True).start()
+        else:
+            self._begin([call])
 
     def wait(self) -> Answered:
         """The next calls to end."""
-        if self._queued:
+        if self._queued and self._llm.concurrency == 1:
             return self._make(self._next_batch())
+        while self._queued and self._begun < self._llm.concurrency:
+            self._begin(self._next_batch())
         if isinstance(answered := self._done.get(), BaseException):
             raise answered
+        self._begun -= 1
         return answered
 
     def rest(self) -> None:
@@ -82,7 +82,7 @@ class Caller:
         jobs, self._jobs, self._done, self._queued = self._jobs, SimpleQueue(), SimpleQueue(), []
         for _ in range(self._workers):
             jobs.put(None)
-        self._workers = 0
+        self._workers = self._begun = 0
 
     def keep(self, call: Call, reply: Reply) -> None:
         llm, request = self._llm, call.request
@@ -96,6 +96,14 @@ class Caller:
                 "prompts short; give it a longer context"
             )
 
+    def _begin(self, calls: list[Call]) -> None:
+        self._jobs.put(calls)
+        self._begun += 1
+        if self._workers < self._llm.concurrency:
+            self._workers += 1
+            # A daemon, so that Ctrl-C need not wait for a slow reply.
+            Thread(target=self._work, args=(self._jobs, self._done), daemon=True).start()
+
     def _next_batch(self) -> list[Call]:
         """The oldest call and those nearest to it in length, which waste the least padding."""
         if self._llm.width > 1:
@@ -108,11 +116,11 @@ class Caller:
         return [self._queued.pop(0)]
 
     def _work(
-        self, jobs: SimpleQueue[Call | None], done: SimpleQueue[Answered | BaseException]
+        self, jobs: SimpleQueue[list[Call] | None], done: SimpleQueue[Answered | BaseException]
     ) -> None:
-        while (call := jobs.get()) and jobs is self._jobs:
+        while (calls := jobs.get()) and jobs is self._jobs:
             try:
-                done.put(self._make([call]))
+                done.put(self._make(calls))
             except BaseException as error:
                 done.put(error)
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -112,6 +114,15 @@ def encode_prompt(
     return list(tokenizer(text, add_special_tokens=False)["input_ids"])
 
 
+def _files(folder: Path) -> dict[str, os.stat_result]:
+    """A hidden file, such as a lock, is no part of an llm."""
+    return {each.name: each.stat() for each in sorted(folder.glob("[!.]*")) if each.is_file()}
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    return {name: stat.st_size for name, stat in _files(folder).items()}
+
+
 class LocalLlm(Llm):
     default_max_tokens = 512
 
@@ -120,6 +131,8 @@ class LocalLlm(Llm):
         self.width = settings.concurrency or DEFAULT_BATCH
         self._network: Any = None
         self._tokenizer: Any = None
+        self._sizes: dict[str, int] | None = None
+        """Of the files in its folder, on the machine that it was sent from."""
 
     @cached_property
     def source(self) -> Mapping[str, Any]:
@@ -127,17 +140,24 @@ class LocalLlm(Llm):
         folder = Path(self.settings.parts()[1]).expanduser()
         if not folder.is_dir():
             return {"spec": self.settings.spec}
-        # A hidden file, such as a lock, is no part of it.
-        files = [
-            (each.name, each.stat()) for each in sorted(folder.glob("[!.]*")) if each.is_file()
-        ]
-        stamps = [(name, stat.st_size, stat.st_mtime_ns) for name, stat in files]
+        stamps = [(name, stat.st_size, stat.st_mtime_ns) for name, stat in _files(folder).items()]
         digest = hashlib.sha256(json.dumps(stamps).encode()).hexdigest()[:16]
         return {"spec": self.settings.spec, "files": digest}
 
+    def packed(self) -> Llm:
+        folder = Path(self.settings.parts()[1]).expanduser()
+        if not folder.is_dir():
+            return LocalLlm(self.settings)
+        copy = LocalLlm(replace(self.settings, spec=f"hf:{folder.absolute()}"))
+        copy._sizes = _sizes(folder)
+        return copy
+
     def open(self) -> None:
         if self._network is None:
-            self._network, self._tokenizer = load_pretrained(self.settings.parts()[1])
+            name = self.settings.parts()[1]
+            if self._sizes is not None and self._sizes != _sizes(Path(name)):
+                raise InputError(f"{name} is missing or holds other files; copy it to every node")
+            self._network, self._tokenizer = load_pretrained(name)
 
     def close(self) -> None:
         self._network = self._tokenizer = None

@@ -45,6 +45,7 @@ class ServerLlm(Llm):
         self._dialect = Dialect()
         self._client: OpenAI | None = None
         self._secrets: list[str] = []
+        self._brought_key: str | None = None
 
     @property
     def source(self) -> Mapping[str, Any]:
@@ -54,10 +55,15 @@ class ServerLlm(Llm):
         routed = self._url.hostname == "openrouter.ai"
         return (_KEEP_THE_WHOLE_PROMPT if routed else {}) | super().fields(request)
 
+    def packed(self) -> Llm:
+        copy = ServerLlm(self.settings)
+        copy._brought_key = self._key()
+        return copy
+
     def open(self) -> None:
         if self._client:
             return
-        key = self._key()
+        key = self._key() if self._brought_key is None else self._brought_key
         query = dict(parse_qsl(self._url.query))
         hidden = [key, self._url.password or "", *query.values()]
         self._secrets = [each for each in hidden if not _PLACEHOLDER.fullmatch(each)]

@@ -15,13 +15,16 @@ from butfor.model.suggestions import nearest
 __all__ = ["DataSet", "Fault", "load"]
 
 
-def load(source: PathLike) -> DataSet:
-    """The questions of a file, a folder or a named set. A path that exists comes before a name."""
+def load(source: PathLike, *, items: bool = True) -> DataSet:
+    """The questions of a file, a folder or a named set. A path that exists comes before a name.
+
+    Without `items`, a generated question drops its item, which is most of its memory.
+    """
     text = os.fspath(source)
     if os.path.isdir(text):  # noqa: PTH112 (Path would take "" for this folder.)
-        return load_folder(Path(text))
+        return load_folder(Path(text), items)
     if os.path.lexists(text) or Path(text).suffix or os.sep in text:
-        return load_file(Path(text))
+        return load_file(Path(text), items)
     if name := find_name(text):
         return load_named(name)
     meant = nearest(text, NAMED)

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from butfor.evaluate.question import Question
+from butfor.evaluate.run import Record
 from butfor.evaluate.runner import Summary, evaluate
 from butfor.evaluate.settings import Settings
-from butfor.evaluate.work import Performed, Work, perform
 from butfor.llm.backend import Llm
 from butfor.llm.settings import Limits, check_range
 from butfor.llm.store import ReplyStore
@@ -82,9 +82,9 @@ class Lab:
     ) -> Results:
         """Every method on every question. A folder holds one run, so a study calls this once."""
         asked = self.llms if llms is None else llms
-        execute = partial(_perform_and_mark, mark) if mark else None
+        amend = partial(_add_marks, mark) if mark else None
         self.summary = evaluate(
-            questions, self.folder, asked, methods, self.settings, self.limits, execute
+            questions, self.folder, asked, methods, self.settings, self.limits, amend=amend
         )
         if not self.summary.rows:
             raise NoResults
@@ -92,15 +92,11 @@ class Lab:
         return self.results
 
 
-def _perform_and_mark(mark: Marker, work: Work, store: ReplyStore, limits: Limits) -> Performed:
+def _add_marks(mark: Marker, record: Record, question: Question, store: ReplyStore) -> None:
     """The marks go in the run's own files, so that `butfor audit` can use them."""
-    done, questions = perform(work, store, limits), {each.id: each for each in work.questions}
-    for record in done.records:
-        calls, steps = record.transcript["calls"], record.transcript["steps"]
-        texts = [reply.text.strip() for call in calls[-2:] if (reply := store.get(call["key"]))]
-        working = texts[-1] if texts and "\n" in texts[-1] else "\n".join(texts)
-        question = questions[record.result["item"]]
-        marks = mark(Attempt(question, record.result, steps, working))
-        record.result.update(marks.fields)
-        steps.update(marks.steps)
-    return done
+    calls, steps = record.transcript["calls"], record.transcript["steps"]
+    texts = [reply.text.strip() for call in calls[-2:] if (reply := store.get(call["key"]))]
+    working = texts[-1] if texts and "\n" in texts[-1] else "\n".join(texts)
+    marks = mark(Attempt(question, record.result, steps, working))
+    record.result.update(marks.fields)
+    steps.update(marks.steps)
