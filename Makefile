@@ -49,5 +49,5 @@ $(VENV)/.runtime: $(VENV)/.created pyproject.toml constraints.txt
 	@touch $@
 
 $(VENV)/.development: $(VENV)/.created pyproject.toml constraints.txt
-	$(INSTALL) -e ".[dev,local,web,mcp]"
+	$(INSTALL) -e ".[dev,local,web,mcp,inspect,ray]"
 	@touch $@ $(VENV)/.runtime

@@ -8,7 +8,8 @@ import pytest
 import butfor
 from butfor.errors import InputError
 from butfor.evaluate.question import Question
-from butfor.integrations.trl import packed_gold, reward
+from butfor.integrations.grading import packed_gold
+from butfor.integrations.trl import reward
 from butfor.llm.stated import CONTRADICTORY, UNDETERMINED, Form, StatedAnswer
 from tests.tiny_llm import command, read_rows, save_tiny_llm, write_rows
 

@@ -88,6 +88,7 @@ def inspect_records(log: Record, path: Path) -> Iterator[tuple[int, Record]]:
                 "epoch": sample.get("epoch"),
                 "target": sample.get("target"),
                 "correct": next(iter(scores.values()), None),
+                **_outcome(sample.get("scores") or {}),
                 "tokens": (output.get("usage") or {}).get("total_tokens"),
                 "completion_tokens": (output.get("usage") or {}).get("output_tokens"),
                 "stop_reason": (output.get("choices") or [{}])[0].get("stop_reason"),
@@ -109,6 +110,12 @@ def _scores(by_scorer: Record) -> Iterator[tuple[str, Any]]:
         for part, grade in parts:
             name = f"{scorer}.{part}" if part else scorer
             yield name, _GRADES.get(grade, grade) if isinstance(grade, str) else grade
+
+
+def _outcome(by_scorer: Record) -> Record:
+    """Our own scorer says why an answer is neither right nor wrong."""
+    notes = (score.get("metadata") or {} for score in by_scorer.values())
+    return next(({"outcome": each["outcome"]} for each in notes if "outcome" in each), {})
 
 
 def _with_extras(own: Record, name: str, extras: Any) -> Record:

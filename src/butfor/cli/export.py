@@ -8,15 +8,22 @@ from pathlib import Path
 
 from butfor.cli.output import ExitStatus, check_outputs, tell
 
-_FORMATS = ("trl-sft", "trl-grpo")
+_FORMATS = ("lm-eval", "parquet", "trl-sft", "trl-grpo")
 """Each is a module of `butfor.integrations`, with underscores."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("data", metavar="DATA", help="a file of questions, or the name of a public set")
-    add("--to", required=True, type=str.lower, choices=_FORMATS)
-    add("-o", "--out", required=True, type=Path, metavar="PATH", help="where to write")
+    add("--to", required=True, type=str.lower, choices=_FORMATS, help="the tool or the format")
+    add(
+        "-o",
+        "--out",
+        required=True,
+        type=Path,
+        metavar="PATH",
+        help="lm-eval: a folder; parquet: a folder, or a name that ends in .parquet; trl: a file",
+    )
     add(
         "--method",
         choices=("direct", "cot"),

@@ -41,6 +41,12 @@ class Question:
         if not self.family:
             object.__setattr__(self, "family", self.id)
 
+    @property
+    def file(self) -> str:
+        """The file that it came from, if it was read as part of a folder."""
+        name = str(self.metadata.get("file"))
+        return name if self.id.startswith(f"{name}:") else ""
+
     def gold_by(self, kind: str) -> StatedAnswer:
         """`stated` or `clean`. A question with no noise has only the one gold."""
         return (self.clean_gold if kind == "clean" else None) or self.gold

@@ -5,7 +5,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -13,6 +12,8 @@ from typing import Any
 from butfor.errors import InputError
 from butfor.evaluate.question import Question
 from butfor.evaluate.scoring import grade, score
+from butfor.integrations.grading import unpacked_gold
+from butfor.llm.changes import asks_for_a_fall
 from butfor.llm.choices import Choices
 from butfor.llm.numerals import find_amounts, plain
 from butfor.llm.reasoning import part_reasoning
@@ -37,23 +38,8 @@ def reward(
     if gold is None:
         raise InputError("the reward needs the column `gold` of `butfor export --to trl-grpo`")
     texts = (each if isinstance(each, str) else each[-1]["content"] or "" for each in completions)
-    pairs = zip(texts, map(_unpacked_gold, gold), strict=True)
+    pairs = zip(texts, map(unpacked_gold, gold), strict=True)
     return [float(grade(*pair).correct and not _hedges(*pair)) for pair in pairs]
-
-
-def packed_gold(question: Question) -> str:
-    """One string, since a column of the `datasets` library has one shape in every row."""
-    parts = {"form": question.form, "options": question.options, "labels": question.labels}
-    return json.dumps({"answer": question.gold.to_row(), **parts}, ensure_ascii=False)
-
-
-def _unpacked_gold(text: str) -> Question:
-    try:
-        row = json.loads(text)
-        form, answer = Form(row["form"]), StatedAnswer.from_row(row["answer"])
-        return Question("", "", form, answer, options=row["options"], labels=row["labels"])
-    except (ValueError, KeyError, TypeError):
-        raise InputError("a row's `gold` is not one of `butfor export --to trl-grpo`") from None
 
 
 def _hedges(reply: str, question: Question) -> bool:
@@ -78,7 +64,8 @@ def _named(text: str, question: Question) -> Iterator[StatedAnswer]:
         yield from map(StatedAnswer.text, filter(str.strip, text.strip().splitlines()[1:]))
         return
     if question.form is Form.NUMBER:
-        yield from (each.answer for each in find_amounts(text) if each.answer)
+        amounts = find_amounts(text, not asks_for_a_fall(question.question))
+        yield from (each.answer for each in amounts if each.answer)
     elif question.form is Form.YES_NO:
         yield from (StatedAnswer.verdict(each.lower() == "yes") for each in _VERDICT.findall(text))
     else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from butfor.integrations.exporting import Export
-from butfor.integrations.trl import packed_gold
+from butfor.integrations.grading import packed_gold
 from butfor.workflows.train.lessons import asking, canary_warning
 
 FORMAT = 1

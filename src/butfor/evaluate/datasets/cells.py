@@ -99,4 +99,6 @@ def _scalar(value: object) -> Scalar:
         return None
     if value is None or isinstance(value, str | int | float):
         return value
-    return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)  # Parquet has dates and decimals.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import replace
 
 from butfor.evaluate.datasets import cells
@@ -21,11 +22,14 @@ def _item(record: Record) -> Question:
     return replace(question, metadata={**question.metadata, **added})
 
 
+def _question(record: Record) -> Question:
+    """In Parquet, objects that differ in shape from row to row are JSON text."""
+    objects = {name: record.row.get(name) for name in ("metadata", "annotations")}
+    decoded = {name: json.loads(text) for name, text in objects.items() if isinstance(text, str)}
+    return Question.from_row({**record.row, **decoded})
+
+
 LAYOUTS = (
     Layout("butfor", "format text model query answer clean generator", _item),
-    Layout(
-        "questions",
-        "id question form gold clean_gold labels",
-        lambda record: Question.from_row(record.row),
-    ),
+    Layout("questions", "id question form gold clean_gold labels", _question),
 )

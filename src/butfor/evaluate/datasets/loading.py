@@ -24,7 +24,7 @@ _LAYOUTS = tuple(
 )
 _COLUMNS = frozenset(chain(own.TEXTS, own.ANSWERS, *(each.fields.split() for each in _LAYOUTS)))
 _ROWS_TO_RECOGNISE = 20
-_SUFFIXES = (".json", ".jsonl", ".csv", ".tsv")
+_SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".parquet")
 
 
 class NotQuestions(InputError):
@@ -149,7 +149,7 @@ def _doubts(
 
 
 def _from_file(question: Question, part: DataSet) -> Question:
-    if part.kind == "quite":  # Its ids and columns name the file already.
+    if part.kind == "quite" or question.file:  # Its ids and columns name the file already.
         return question
     renamed = _renamed(question, f"{part.name}:{question.id}")
     return replace(renamed, metadata={**question.metadata, "file": part.name})

@@ -1,4 +1,4 @@
-"""The rows of a JSON, JSON Lines or CSV file, whatever its name says it is."""
+"""The rows of a JSON, JSON Lines, CSV or Parquet file, whatever its name says it is."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import chain
@@ -21,6 +21,7 @@ MAX_WHOLE_BYTES = 1_000_000_000
 """The limit for a file that must be read at once, which plain JSON Lines need not be."""
 
 _HEADER_WITHIN = 50
+_ROWS_AT_ONCE = 1000
 _LISTS_OF_ROWS = ("examples", "evidence_query_pairs", "questions", "items", "data", "rows")
 _PREAMBLE = re.compile(r"(?:\s*(?:#|//|```)[^\n]*\n)*\s*")
 
@@ -78,6 +79,8 @@ def fold(name: str) -> str:
 
 def read_source(path: Path, columns: Collection[str] = ()) -> Source:
     """The `columns` that might occur tell a table's header from any titles above it."""
+    if _is_parquet(path):
+        return _parquet(path)
     if _is_large_json_lines(path):
         return Source(path, _json_lines(read_lines(path)))
     text = read_text(path, MAX_WHOLE_BYTES)
@@ -95,6 +98,34 @@ def read_source(path: Path, columns: Collection[str] = ()) -> Source:
         if any(re.fullmatch(r"\{.*\},?\s*", line) for line in lines[:_HEADER_WITHIN]):
             return Source(path, _json_lines(lines))
         raise InputError(f"{path} is not valid JSON: {error}") from None
+
+
+def _is_parquet(path: Path) -> bool:
+    with suppress(OSError, ValueError):
+        if path.is_file():  # What is read from a pipe is gone.
+            with path.open("rb") as stream:
+                return stream.read(4) == b"PAR1"
+    return False
+
+
+def _parquet(path: Path) -> Source:
+    from pyarrow import ArrowException, parquet  # type: ignore[import-untyped]
+
+    @contextmanager
+    def reading() -> Iterator[None]:
+        try:
+            yield
+        except (ArrowException, OSError, ValueError) as error:
+            raise InputError(f"{path} is not a readable Parquet file: {error}") from None
+
+    def records() -> Iterator[Record]:
+        with reading(), parquet.ParquetFile(path) as file:
+            rows = (row for batch in file.iter_batches(_ROWS_AT_ONCE) for row in batch.to_pylist())
+            yield from (Record(number, f"row {number}", row) for number, row in enumerate(rows, 1))
+
+    with reading():
+        canary = (parquet.read_schema(path).metadata or {}).get(b"canary")
+        return Source(path, records(), {"canary": canary.decode()} if canary else {})
 
 
 def _is_large_json_lines(path: Path) -> bool:
