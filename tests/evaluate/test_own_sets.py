@@ -184,3 +184,9 @@ def test_an_open_answer_is_offered_by_every_question_of_its_form(loaded):
     assert sure.instruction == open_ended.instruction
     assert sure.allows_doubt
     assert not amount.allows_doubt
+
+
+def test_one_small_gold_has_every_number_asked_for_in_significant_figures(tmp_path):
+    (path := tmp_path / "set.csv").write_text("text,answer\nHow rare?,0.0002\nHow many?,3\nFog?,no")
+    asked = ["significant" in each.problem().text for each in load(path).questions]
+    assert asked == [True, True, False]

@@ -19,6 +19,15 @@ number, span, option = StatedAnswer.number, StatedAnswer.range, StatedAnswer.opt
         ("74.5", number(0.745), False, None),
         ("352.7", number(353), True, None),
         ("352", number(353), False, None),
+        ("0", number(0.004), False, None),
+        ("0.008", number(0.004), False, None),
+        ("-0.001", number(0.001), False, None),
+        ("0.003", number(-0.003), False, None),
+        ("0.0002", number(0.00015), True, None),
+        ("0.02", number(0.015), True, None),
+        ("0", number(1e-17), True, None),
+        ("0", span(0.001, 0.004), False, 1),
+        ("0 to 0.5", span(0.001, 0.5), True, 0),
         ("45%", number(45), True, None),
         ("0.45%", number(0.45), False, None),
         ("0 to 1", number(0.745), False, None),
@@ -41,6 +50,15 @@ def test_numbers_and_ranges(reply, gold, correct, overclaimed):
 def test_the_tolerance_can_be_set():
     assert score(number(0.7), number(0.745), Tolerance(0.05)).correct
     assert not score(number(0.744), number(0.745), Tolerance(0, 0)).correct
+    assert score(number(0), number(0.004), Tolerance(0.005, 0)).correct
+
+
+def test_any_rounding_that_keeps_a_figure_and_two_places_is_right():
+    rng = random.Random(0)
+    for gold in (rng.choice((-1, 1)) * 10 ** rng.uniform(-8, 0) for _ in range(500)):
+        rounded = float(f"{gold:.1g}") if abs(gold) < 0.1 else round(gold, 2)
+        assert score(number(rounded), number(gold)).correct
+        assert not score(number(0), number(gold)).correct
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from butfor.evaluate.question import Question
 from butfor.llm.settings import check_range
@@ -16,6 +16,8 @@ _NUMERIC = (Kind.NUMBER, Kind.RANGE)
 _OPEN = (Kind.RANGE, Kind.UNDETERMINED, Kind.CONTRADICTORY)
 _FLOAT_ERROR = 1e-9
 _MOST_WORDS = 2000
+_ONE_FIGURE = 1 / 3
+"""The most by which rounding to one significant figure moves a number, as a share of it."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,13 @@ class Tolerance:
 
     def allows(self, value: float, gold: float) -> bool:
         return abs(value - gold) <= max(self.absolute, self.relative * abs(gold)) + _FLOAT_ERROR
+
+    def narrowed(self, gold: StatedAnswer) -> Tolerance:
+        """So that 0 does not pass for a small gold. One that is purely absolute stays as it is."""
+        size = max(abs(gold.low or 0), abs(gold.high or 0))
+        if not self.relative or size <= _FLOAT_ERROR:
+            return self
+        return replace(self, absolute=min(self.absolute, size * _ONE_FIGURE))
 
 
 @dataclass(frozen=True)
@@ -57,7 +66,8 @@ def score(
     correct = answer == gold
     if answer and answer.kind in _NUMERIC and gold.kind in _NUMERIC:
         pairs = _paired_ends(answer, gold)
-        correct = all((tolerance or Tolerance()).allows(*pair) for pair in pairs)
+        allows = (tolerance or Tolerance()).narrowed(gold).allows
+        correct = all(allows(*pair) for pair in pairs)
         if answer.kind is gold.kind is Kind.NUMBER:
             fields["error"] = abs(pairs[0][0] - pairs[0][1])
     if gold.kind in _OPEN:

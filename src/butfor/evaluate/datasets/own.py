@@ -32,6 +32,8 @@ _OFFERS = {
     Kind.UNDETERMINED: 'If the facts do not settle it, answer "undetermined".',
     Kind.CONTRADICTORY: 'If the facts conflict, answer "contradictory".',
 }
+_SMALL = 0.01
+_FIGURES = "Give a number, to at least three significant figures."
 _RANGE = re.compile(r"\[(.{1,30}), ?(.{1,30})\]|(.{1,30}?)(?: to | ?[-\N{EN DASH}] ?)(.{1,30})")
 _ASKS_AMOUNT = re.compile(r"\b(?:what|how|compute|calculate|estimate|find|give)\b", re.IGNORECASE)
 
@@ -224,12 +226,16 @@ def _column(name: str) -> str:
 def with_offers(questions: list[Question]) -> list[Question]:
     """An open answer that one question needs is offered by all of its form, so as to hide which."""
     needed = {(each.form, each.gold.kind) for each in questions}
+    sizes = (max(abs(each.gold.low or 0), abs(each.gold.high or 0)) for each in questions)
+    # Three decimal places would leave little or nothing of a small gold.
+    usual = INSTRUCTIONS | ({Form.NUMBER: _FIGURES} if any(0 < s < _SMALL for s in sizes) else {})
 
     def offering(question: Question) -> Question:
         offers = [offer for kind, offer in _OFFERS.items() if (question.form, kind) in needed]
-        if question.instruction is not None or not offers:
+        instruction = " ".join((usual[question.form], *offers))
+        if question.instruction is not None or instruction == INSTRUCTIONS[question.form]:
             return question
-        return replace(question, instruction=" ".join((INSTRUCTIONS[question.form], *offers)))
+        return replace(question, instruction=instruction)
 
     return list(map(offering, questions))
 
