@@ -10,6 +10,7 @@ from scipy.stats import binomtest, fisher_exact
 from benchmarks.shortcut_alarms import alarms, null_set
 from butfor.audit.shortcuts import cues, find_shortcuts
 from butfor.llm.stated import StatedAnswer
+from butfor.report.shortcuts import summary
 from tests.audit.running import audit, refusal, run
 
 
@@ -42,7 +43,22 @@ def test_position_gets_the_exact_binomial_test():
     [rule] = [each for each in find_shortcuts(questions).rules if each.found]
     hits = sum(each.gold.options == (2,) for each in questions)
     assert (rule.name, rule.accuracy.estimate, rule.chance) == ("always option C", hits / 80, 0.25)
-    assert rule.p == pytest.approx(binomtest(hits, 80, 0.25, alternative="greater").pvalue)
+    assert rule.p == pytest.approx(2 * binomtest(hits, 80, 0.25, alternative="greater").pvalue)
+
+
+def test_a_rule_far_below_chance_is_a_shortcut_too():
+    """The right option is never the longest, and is as often each of the other three."""
+    questions = null_set(2, families=60, largest=1, options=4)
+    for place, each in enumerate(questions):
+        lengths = [10, 20, 30, 40]
+        lengths.insert(each.gold.options[0], lengths.pop(place % 3))
+        options = (text[:9].ljust(n, ".") for text, n in zip(each.options, lengths, strict=True))
+        questions[place] = replace(each, options=tuple(options))
+    found = find_shortcuts(questions)
+    [rule] = [each for each in found.rules if each.found]
+    assert (rule.name, rule.accuracy.estimate) == ("the longest option", 0)
+    assert rule.p == pytest.approx(2 * 0.75**60)
+    assert "ruling out its pick" in summary(found)
 
 
 def test_a_word_gets_fishers_exact_test():

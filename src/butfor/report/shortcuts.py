@@ -53,10 +53,11 @@ def summary(found: Shortcuts) -> str:
         return f"No shortcut was found in {scope}."
     parts = [f"Found in {scope}: {', '.join(found.kinds)}."]
     if rules := [rule for rule in found.rules if rule.found]:
-        best = max(rules, key=lambda rule: rule.accuracy.estimate - rule.chance)
+        best = max(rules, key=lambda r: (not r.misleads, abs(r.accuracy.estimate - r.chance)))
+        use = ", so ruling out its pick beats guessing" if best.misleads else ""
         parts.append(
             f'The rule "{best.name}" scores {best.accuracy.estimate:.1%}, where chance is '
-            f"{best.chance:.1%}."
+            f"{best.chance:.1%}{use}."
         )
     for cue in found.cues[:1]:
         what = f'has "{cue.name}"' if cue.kind == "word" else cue.name
@@ -78,12 +79,16 @@ def _rules(title: str, head: str, rules: Sequence[Rule]) -> Iterator[Block]:
     rows: list[list[Cell]] = [
         [
             *(rule.name, rule.questions, percent(rule.accuracy), percent(rule.chance)),
-            *(p_value(rule.corrected_p), "shortcut" if rule.found else ""),
+            *(p_value(rule.corrected_p), _finding(rule)),
         ]
         for rule in shown
     ]
     heads = [head, "Questions", "Right, %", "Chance, %", "Corrected p", "Finding"]
     yield Table(title, heads, rows, _more(len(rules) - len(shown)))
+
+
+def _finding(rule: Rule) -> str:
+    return "" if not rule.found else "shortcut, by avoiding it" if rule.misleads else "shortcut"
 
 
 def _cues(cues: Sequence[Cue]) -> Table:

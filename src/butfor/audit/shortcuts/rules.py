@@ -32,6 +32,11 @@ class Rule:
     def found(self) -> bool:
         return self.corrected_p < LEVEL
 
+    @property
+    def misleads(self) -> bool:
+        """Such a rule is a shortcut too, to one who rules out what it picks."""
+        return self.accuracy.estimate < self.chance
+
 
 class _Try(NamedTuple):
     score: float
@@ -50,12 +55,14 @@ def simple_rules(questions: Sequence[Question]) -> Iterator[Rule]:
 
     choices = _choices(questions)
     widest = max((len(each.options) for each in choices), default=0)
+    # Of two options, a rule that does badly is the mirror of another that does well.
+    sides = 1 if widest == 2 else 2
     for place in range(min(widest, _MOST_POSITIONS)):
         tries = [_picking(each, [place]) for each in choices if place < len(each.options)]
-        yield _tested("position", f"always option {letter(place)}", tries)
+        yield _tested("position", f"always option {letter(place)}", tries, sides)
     if len({len(each.options) for each in choices}) > 1:
         tries = [_picking(each, [len(each.options) - 1]) for each in choices]
-        yield _tested("position", "always the last option", tries)
+        yield _tested("position", "always the last option", tries, sides)
     for kind, measure, most, least in _MEASURES:
         measured = [(each, measure(each)) for each in choices]
         if any(len(set(values)) > 1 for _, values in measured):
@@ -64,7 +71,7 @@ def simple_rules(questions: Sequence[Question]) -> Iterator[Rule]:
                     _picking(each, [at for at, value in enumerate(values) if value == best(values)])
                     for each, values in measured
                 ]
-                yield _tested(kind, name, tries)
+                yield _tested(kind, name, tries, sides)
 
 
 def option_word_rules(questions: Sequence[Question]) -> Iterator[Rule]:
@@ -116,7 +123,7 @@ _MEASURES: Sequence[tuple[str, Callable[[Question], list[int]], str, str]] = (
 )
 
 
-def _tested(kind: str, name: str, tries: Sequence[_Try], sides: int = 1) -> Rule:
+def _tested(kind: str, name: str, tries: Sequence[_Try], sides: int) -> Rule:
     accuracy = proportion_interval([t.score for t in tries], [t.family for t in tries])
     chance = sum(each.chance for each in tries) / len(tries)
     above, below = _tails([each for each in tries if each.decides])
