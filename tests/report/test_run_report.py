@@ -20,6 +20,9 @@ from butfor.methods.base import Result
 from butfor.methods.registry import find_method
 from butfor.report.run import write_report
 from butfor.report.run.browser import Extent
+from butfor.report.run.results import merge
+from butfor.report.study import write_study
+from tests.tiny_llm import command_json
 
 YES, NO = StatedAnswer.verdict(True), StatedAnswer.verdict(False)
 HOSTILE = "</script><!--<img src=x onerror=document.title='hit'>"
@@ -211,3 +214,14 @@ def test_the_page_in_a_browser(tmp_path):
             360,
         ]
         assert not errors
+
+
+def test_a_report_replaces_its_own_kind_of_page_but_not_a_study(tmp_path):
+    run(tmp_path, [asked("a")], one=lambda _: "yes")
+    page, second = tmp_path / "report.html", tmp_path / "general-report.html"
+    for _ in range(2):
+        assert command_json("report", tmp_path)["page"] == str(page)
+    write_study("Study: noise", [], merge([tmp_path])[0])
+    study = page.read_text()
+    assert command_json("report", tmp_path)["page"] == str(second)
+    assert page.read_text() == study and "Results on" in second.read_text()

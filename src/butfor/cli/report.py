@@ -5,14 +5,14 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from butfor.cli.output import ExitStatus
+from butfor.cli.output import ExitStatus, tell
 from butfor.errors import InputError
 from butfor.report.text import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("runs", nargs="+", type=Path, metavar="RUN", help="a folder that `butfor eval` wrote")
+    add("runs", nargs="+", type=Path, metavar="RUN", help="a folder that `eval` or `study` wrote")
     add(
         "-o",
         "--out",
@@ -31,16 +31,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> ExitStatus:
-    from butfor.report.run import PAGE, write_report
+    from butfor.report.run import PAGE, free_page, write_report
     from butfor.report.run.browser import Extent
 
     if options.items is not None and options.items < 0:
         raise InputError(f"--items must be 0 or more, and not {options.items}")
     # A file in a run, as a shell completes it, stands for the run.
     folders = [path.parent if _is_in_run(path) else path for path in options.runs]
-    out = options.out or (Path(PAGE) if folders[1:] else folders[0] / PAGE)
-    if out.is_dir():
-        out /= PAGE
+    out = options.out or (Path() if folders[1:] else folders[0])
+    if out.is_dir() or not options.out:
+        out = free_page(out)
+        if out.name != PAGE:
+            tell([f"{out.with_name(PAGE)} is a study's page, or some other, and is left as it is"])
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(
             f"the report is a page, so {out} should end in .html; tables go to --export"

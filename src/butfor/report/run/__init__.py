@@ -30,6 +30,8 @@ from butfor.report.tables import Table
 
 FORMAT = 1
 PAGE = "report.html"
+_SECOND_PAGE = "general-report.html"
+_TITLE = "Results on "
 
 
 @dataclass(frozen=True)
@@ -72,10 +74,20 @@ def write_report(
         counted(sum(len(c.rows) for each in sets for c in each.conditions), "result"),
     ]
     runs = ", ".join(str(run.folder) for each in sets for run in each.runs)
-    title = f"Results on {', '.join(each.name for each in sets)}"
+    title = _TITLE + ", ".join(each.name for each in sets)
     path = out or Path(folders[0], PAGE)
     write_file(path, page(title, blocks, f"{', '.join(sizes)}. From {runs}."))
     return RunReport(path, blocks)
+
+
+def free_page(folder: Path) -> Path:
+    """Where a report goes if it is not to replace another kind of page, such as a study's."""
+    try:
+        with (folder / PAGE).open("rb") as stream:
+            is_ours = f"<title>{_TITLE}".encode() in stream.read(4000)
+    except OSError:
+        is_ours = True
+    return folder / (PAGE if is_ours else _SECOND_PAGE)
 
 
 def _blocks(results: Results, extent: Extent) -> Iterator[Block]:
