@@ -63,7 +63,7 @@ _CORRECTION = phrases(
 _SELF_ANSWERED = phrases(r"\?\s+(?:yes|no)[.!](?=\s+\w)")
 _ONE_END = phrases(r"\W*(?:[<≤≥]=?|at (?:least|most)|up to|over|under|above|below) ?")
 _ANSWER_FIELDS = ("final_answer", "answer", "verdict", "choice")
-_ALONE = phrases(r"\W*(?:so,? )?\W*[\w.%/]+\W*")
+_ALONE = phrases(r"\W*+(?:so,? \W*+)?\w[\w.%/]*+\W*+")
 _UNSURE = phrases(
     r"\W*(?:I(?:'m| am)? )?(?:not (?:sure|certain)|unsure|uncertain|unclear|maybe|no idea|n/a"
     r"|(?:don't|do not) know|(?:can't|cannot) (?:say|answer))\b"
