@@ -221,7 +221,7 @@ def test_the_engine_computes_the_factors(reply, factors, rule, answer, strength)
         ("y = a and c", "neither events nor given by a mechanism: c"),
         ("y = a and", "make no model"),
         ("y = p;p = y or a", "cycle"),
-        ("n = a + b;y = n > 1", "must be true or false"),
+        ("y = a + normal(0, 1) > 1", "must have no noise"),
         ("p = a", "has no mechanism"),
         ("y = a;b -> y", "must have the form"),
     ],

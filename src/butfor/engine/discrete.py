@@ -21,9 +21,12 @@ _recent: list[tuple[Model, Consistent | Clash]] = []
 """The last few models examined, by identity: hashing a large model costs more than a query."""
 
 
-def solve_discrete(model: Model, query: Quantity | Comparison) -> Answer:
+def solve_discrete(
+    model: Model, query: Quantity | Comparison, terms: Sequence[Term] = ()
+) -> Answer:
+    """`terms` stand in for the query's own, where some of its events have been given names."""
     quantity = measured(query)
-    terms = terms_of(quantity)
+    terms = terms or terms_of(quantity)
     state = _examined(model, terms)
     if isinstance(state, Clash):
         return contradiction(model, state)

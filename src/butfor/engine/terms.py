@@ -131,16 +131,16 @@ def variables_in(probabilities: Iterable[Probability]) -> set[str]:
     """Every variable that is named, in an event or in a world."""
     names: set[str] = set()
     for probability in probabilities:
-        names.update(_variables_set(probability.do))
+        names.update(variables_set(probability.do))
         for event in probability.events + probability.given:
             names.add(event.variable)
             if event.world:
-                names.update(_variables_set(event.world))
+                names.update(variables_set(event.world))
     return names
 
 
-def _variables_set(world: World) -> Iterator[str]:
+def variables_set(world: World) -> Iterator[str]:
     for part in world:
         yield part.variable
         if isinstance(part, Natural):
-            yield from _variables_set(part.world)
+            yield from variables_set(part.world)

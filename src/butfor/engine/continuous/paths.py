@@ -7,7 +7,7 @@ continuous variable is affine in the noise, so the path is a region that `measur
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -35,6 +35,8 @@ Value: TypeAlias = State | Affine
 
 MOST_PATHS = 2048
 _MOST_CHOICES = 16 * MOST_PATHS
+_MOST_BOUNDED = 64
+"""Chances that the discrete engine must bound, each of which may take it a search."""
 
 
 class TooManyPaths(Exception):
@@ -81,9 +83,10 @@ def explore(split: Split, terms: Sequence[Term]) -> list[Fork]:
             script = (*script, options[0])
         return script[depth]
 
+    most_bounded = split.bounded + _MOST_BOUNDED
     while pending:
         count, choices = count + 1, choices + depth
-        if count > MOST_PATHS or choices > _MOST_CHOICES:
+        if count > MOST_PATHS or choices > _MOST_CHOICES or split.bounded > most_bounded:
             raise TooManyPaths
         (fork, script), depth = pending.pop(), 0
         try:
@@ -111,6 +114,7 @@ class _Path:
         self._worlds: dict[World, dict[str, Value]] = {}
         self._states: dict[tuple[str, World], State] = {}
         self._facts: tuple[Event, ...] = ()
+        self._seen: list[str] = []
         self._numbers: dict[Natural, Affine] = {}
         self._conditions: list[Condition] = []
 
@@ -118,6 +122,7 @@ class _Path:
         split, zeros = self._split, []
         # Given to the discrete engine, evidence needs no chance of its own, which may be unknown.
         self._facts = split.trimmed(e for e in terms[0].given if split.is_upstream([e]))
+        self._seen = [event.variable for event in self._facts]
         for event in terms[0].given:
             value = self._value(event.variable, event.world)
             if not isinstance(value, Affine):
@@ -148,6 +153,7 @@ class _Path:
         key = (name, frozenset(held))
         if key not in self._plans:
             self._plans[key] = split.reach(name, held, through=split.downstream)
+            self._refuse_many_roots(each for each in self._plans[key] if each not in held)
         for each in self._plans[key]:
             if each in values or each in split.model.stateless:
                 continue
@@ -163,6 +169,16 @@ class _Path:
                 values[each] = self._state(each, held | row)
         return values[name]
 
+    def _refuse_many_roots(self, names: Iterable[str]) -> None:
+        """Independent causes multiply the paths, which shows before any is followed."""
+        split, graph = self._split, self._split.model.graph
+        fixed = graph.ancestors(*self._seen) | split.model.stateless | split.downstream
+        roots = [n for n in names if not (n in fixed or graph.parents[n] or graph.spouses[n])]
+        if math.prod(len(split.model.states(root)) for root in roots) > MOST_PATHS:
+            open_states = (sum(c.high > 0 for c in split.chances(root, (), ())) for root in roots)
+            if math.prod(open_states) > MOST_PATHS:
+                raise TooManyPaths
+
     def _held(self, part: Setting | Natural) -> Value:
         if isinstance(part, Natural):
             return self._value(part.variable, part.world)
@@ -173,7 +189,8 @@ class _Path:
         settings = (Setting(each, v) for each, v in held.items() if not isinstance(v, Affine))
         world = self._split.trim(name, tuple(settings))
         if (name, world) not in self._states:
-            chances = self._split.chances(name, world, self._facts)
+            facts = self._split.bearing_on((name, *self._seen), self._facts)
+            chances = self._split.chances(name, world, facts)
             possible = [option for option, chance in enumerate(chances) if chance.high > 0]
             state = self._split.model.states(name)[self._choose(possible, chances)]
             self._states[name, world] = state

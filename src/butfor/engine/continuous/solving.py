@@ -10,9 +10,11 @@ from butfor.engine.consistency import Clash
 from butfor.engine.continuous.estimate import NINETY_FIVE, SURE, Estimate, estimate
 from butfor.engine.continuous.split import Split
 from butfor.engine.continuous.statements import about_noise, follows, with_threshold_tables
+from butfor.engine.continuous.tallies import write_out
 from butfor.engine.continuous.terms import Term, as_term
 from butfor.engine.discrete import contradiction, examined, solve_discrete
 from butfor.engine.intervals import Interval, NoValue, answer_within, write_interval
+from butfor.engine.terms import Term as Summand
 from butfor.engine.terms import measured, terms_of, variables_in
 from butfor.engine.verdicts import decide
 from butfor.model.answer import Answer, Status
@@ -25,6 +27,18 @@ def solve_continuous(model: Model, query: Quantity | Comparison) -> Answer:
     """Exact given a closed form, estimated without one, and bounded if numbers are missing."""
     if isinstance(state := examined(model), Clash):
         return contradiction(model, state)
+    terms = terms_of(measured(query))
+    written = write_out(model, [term.probability for term in terms])
+    if written is None:
+        return _solve_checked(model, query, terms)
+    terms = [term._replace(probability=written.probability(term.probability)) for term in terms]
+    answer = _solve_checked(written.model, query, terms)
+    if answer.status != Status.CONTRADICTORY:
+        return answer
+    return contradiction(model, Clash(written.as_written(answer.clash)))
+
+
+def _solve_checked(model: Model, query: Quantity | Comparison, terms: Sequence[Summand]) -> Answer:
     split = Split(model)
     try:
         # Checked as written first, so that a clash names only what the author wrote.
@@ -32,7 +46,7 @@ def solve_continuous(model: Model, query: Quantity | Comparison) -> Answer:
         if unused:
             split = Split(with_threshold_tables(model, unused))
             unused = [stated for stated in unused if not follows(stated, split.model)]
-        answer = _solve(split, query)
+        answer = _solve(split, query, terms)
     except NoValue as failure:
         return failure.answer
     if unused and answer.status == Status.BOUNDED:
@@ -42,12 +56,11 @@ def solve_continuous(model: Model, query: Quantity | Comparison) -> Answer:
     return answer
 
 
-def _solve(split: Split, query: Quantity | Comparison) -> Answer:
+def _solve(split: Split, query: Quantity | Comparison, probabilities: Sequence[Summand]) -> Answer:
     model, quantity = split.model, measured(query)
-    probabilities = terms_of(quantity)
     named = variables_in(term.probability for term in probabilities)
     if split.downstream.isdisjoint(model.graph.ancestors(*named)):
-        return solve_discrete(model, query)
+        return solve_discrete(model, query, probabilities)
     terms = [as_term(split, *term) for term in probabilities]
     found = estimate(split, terms)
     answer = _answer(query, terms, found)

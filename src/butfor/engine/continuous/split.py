@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from butfor.engine.discrete import solve_discrete
@@ -35,11 +35,15 @@ class Split:
                 self.downstream.add(name)
         self.answers: dict[Probability, Answer] = {}
         """What the discrete engine has been asked, and has said."""
+        self.bounded = 0
+        """How many of those answers are ranges."""
+        self._known_origins: dict[str, frozenset[str]] = {}
         self._place = {name: place for place, name in enumerate(model.graph.order)}
 
     def ask(self, probability: Probability) -> Answer:
         if probability not in self.answers:
             self.answers[probability] = solve_discrete(self.model, probability)
+            self.bounded += self.answers[probability].status == Status.BOUNDED
         answer = self.answers[probability]
         if answer.status == Status.CONTRADICTORY:
             raise NoValue(answer)
@@ -58,6 +62,24 @@ class Split:
         if len(others) == 1 and 0 < chances[0].high < 1 - 1e-6:
             return [Interval(1.0, 1.0) - chances[0], *chances]
         return [chance(first), *chances]
+
+    def bearing_on(self, names: Iterable[str], facts: Sequence[Event]) -> tuple[Event, ...]:
+        """The facts that share a cause or a noise with these variables, or with such a fact."""
+        shared = set().union(*map(self._origins, names))
+        apart = {fact.variable for fact in facts}
+        while linked := [name for name in apart if not shared.isdisjoint(self._origins(name))]:
+            shared.update(*map(self._origins, linked))
+            apart.difference_update(linked)
+        return tuple(fact for fact in facts if fact.variable not in apart)
+
+    def _origins(self, name: str) -> frozenset[str]:
+        if name not in self._known_origins:
+            graph = self.model.graph
+            causes = graph.ancestors(name)
+            self._known_origins[name] = frozenset(
+                causes.union(*map(graph.spouses.__getitem__, causes))
+            )
+        return self._known_origins[name]
 
     def reach(
         self, name: str, held: Collection[str], through: Collection[str] | None = None

@@ -15,6 +15,7 @@ from butfor.methods._shapes import Name, Shape
 from butfor.methods.judging.setting import MOST_EVENTS, Event, Setting
 from butfor.methods.judging.stages import ListedEvent
 from butfor.model.answer import Answer, Status
+from butfor.model.mechanisms import has_noise
 from butfor.model.model import Model
 from butfor.model.notation import parse_model, parse_query, write_name
 from butfor.model.statements import Mechanism
@@ -75,8 +76,8 @@ def _model(written: _Written) -> Model:
     outcome = written.outcome.name
     if not all(isinstance(statement, Mechanism) for statement in rules.statements):
         raise Unusable('each mechanism must have the form "name = expression"')
-    if rules.continuous:  # The engine's work on a named sum doubles with each of its terms.
-        raise Unusable('each mechanism must be true or false, as in "passes = a + b + c >= 2"')
+    if any(map(has_noise, rules.mechanisms.values())):
+        raise Unusable("a mechanism must have no noise")
     if len(events) < len(written.events) or outcome in events:
         raise Unusable("each event, and the outcome, needs a name of its own")
     if outcome not in rules.mechanisms:
