@@ -67,6 +67,18 @@ def test_the_story_prints_the_numbers_of_its_model_and_no_others():
         assert printed_chances(story) == stated
 
 
+def test_a_figure_that_the_question_replaces_is_set_aside():
+    for item in butfor.generate(12, noise="PM,QP:1:0", noise_count=2):
+        [sentence] = re.findall(r'^ignore "(.*)" because "the question', item.model, re.MULTILINE)
+        before = parse_model(
+            item.noise[-1].change["before"].replace("=", "_").replace(" _ ", " = ")
+        )
+        assert sentence in item.text.split("\n\n")[0]
+        assert printed_chances(sentence) == Counter(
+            Fraction(str(each.number.value)) for each in before.stated
+        )
+
+
 def test_graphs_are_connected_and_of_the_size_recorded():
     for item in ALL:
         model = parse_model(item.clean.model)

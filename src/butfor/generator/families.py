@@ -138,7 +138,8 @@ def _told(
     if solved.best is not None:
         gold = replace(gold, choice=choices[solved.best])
     query = queries[solved.best or 0]
-    told = Clean(teller.tell(story), story.notation(), query, gold, story.observation)
+    model = story.notation(teller.overruled(story))
+    told = Clean(teller.tell(story), model, query, gold, story.observation)
     return told, choices, tuple(queries) if choices else ()
 
 

@@ -29,6 +29,7 @@ from butfor.model.statements import (
 
 Row: TypeAlias = tuple[State, ...]
 BINARY: Row = (False, True)
+OVERRULED = "the question replaces this figure"
 
 
 @dataclass(frozen=True)
@@ -204,8 +205,10 @@ class Story:
         ]
         return tuple(node for node in self._facts()[0] if node.name in kept), tuple(hidden)
 
-    def notation(self) -> str:
+    def notation(self, overruled: str | None = None) -> str:
+        """`overruled` is the sentence that a supposition replaces."""
         nodes, others = self._facts()
+        others += [Ignore(overruled, OVERRULED)] if overruled else []
         others += [Ignore(aside.sentence, aside.reason) for aside in self.asides]
         return "\n".join([*(node.notation for node in nodes), *map(write_statement, others)])
 

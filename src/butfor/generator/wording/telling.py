@@ -7,7 +7,7 @@ from random import Random
 
 from butfor.generator.chance import stream
 from butfor.generator.question import Question
-from butfor.generator.story import Level, Node, Rule, Story, Table
+from butfor.generator.story import Level, Node, Row, Rule, Story, Table
 from butfor.generator.wording import english, facts, questions
 from butfor.generator.wording.phrases import Phrases
 
@@ -43,6 +43,7 @@ class Teller:
         self._clean = clean
         self._ranks = {name: rank / len(clean.nodes) for rank, name in enumerate(clean.nodes)}
         self._told: dict[Node, list[tuple[float, str]]] = {}
+        self._rows: dict[tuple[Node, Row], str] = {}
         self._asked: dict[Question, str] = {}
 
     def tell(self, story: Story) -> str:
@@ -60,6 +61,13 @@ class Teller:
             self._asked[story.question] = asked
         return f"{body}\n\n{questions.premise(self.words, story)}{asked}\n\n{self.instruction}"
 
+    def overruled(self, story: Story) -> str | None:
+        """The sentence whose figure the question tells the reader to replace."""
+        if not (story.premise and story.premise.supposed):
+            return None
+        self._sentences(node := story.nodes[story.premise.variable])
+        return english.sentence(self._rows[node, story.premise.row])
+
     def _sentences(self, node: Node) -> list[tuple[float, str]]:
         """Each with its place in the story, from 0 to 1."""
         if node in self._told:
@@ -75,10 +83,9 @@ class Teller:
             case Table(given, rows):
                 # A hidden row keeps its turn, so that the others keep their places.
                 whole = self._clean.nodes[node.name].mechanism
-                told = [
-                    style.row(words, node, given, row, rows[row]) if row in rows else None
-                    for row in (whole.rows if isinstance(whole, Table) else rows)
-                ]
+                turns = whole.rows if isinstance(whole, Table) else rows
+                self._rows |= {(node, r): style.row(words, node, given, r, rows[r]) for r in rows}
+                told = [self._rows.get((node, row)) for row in turns]
             case Rule():
                 told = [*facts.rule(rng, words, node, node.mechanism)]
             case Level():

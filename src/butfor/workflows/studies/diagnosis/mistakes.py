@@ -12,6 +12,7 @@ from math import prod
 from typing import TypeAlias
 
 from butfor.errors import ButforError
+from butfor.generator.story import OVERRULED
 from butfor.methods.graphing.sketch import Link
 from butfor.model.events import Event, Setting, World
 from butfor.model.model import Model
@@ -133,7 +134,8 @@ def _other_graphs(truth: Truth) -> Iterator[tuple[Finding, Model | None]]:
 
 
 def _hearsay(truth: Truth) -> Iterator[tuple[Finding, Span]]:
-    for aside in (each for each in truth.model.statements if isinstance(each, Ignore)):
+    ignored = (each for each in truth.model.statements if isinstance(each, Ignore))
+    for aside in (each for each in ignored if each.reason != OVERRULED):
         for share in re.findall(r"(\d+)(?:%| percent)", aside.sentence):
             finding = Finding(Cause.DISTRACTOR, "the distractor's number", aside.sentence)
             yield finding, (int(share) / 100, int(share) / 100)
