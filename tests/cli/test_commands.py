@@ -111,6 +111,11 @@ def test_each_kind_of_answer(run, model, query, opening):
     assert (result.status, result.out[: len(opening)]) == (0, opening)
 
 
+def test_a_clash_is_listed_once(run):
+    out = run("solve", "-", "P(a)", stdin="P(a) = 0.3\nP(a) = 0.6").out
+    assert (out.count("P(a) = 0.3"), out.count("P(a) = 0.6")) == (1, 1)
+
+
 def test_json_has_every_field_and_nothing_else_is_printed(run):
     result = run("solve", "m.causal", "ate(x, y) > 0", "--json", "--graph", "g.svg")
     fields = json.loads(result.out)

@@ -77,8 +77,11 @@ def _format(line: _Line, width: int | None, colour: bool) -> str:
 def _result(answer: Answer, query: Query | None) -> Iterator[_Line]:
     if answer.status in (Status.CONTRADICTORY, Status.UNDEFINED, Status.UNREAD):
         reason = f": {answer.reason}" if answer.reason else ""
+        # The next section says where and why.
         if answer.reading and answer.reading.unread:
-            reason = ": the story was not fully understood"  # The next section says where and why.
+            reason = ": the story was not fully understood"
+        elif answer.clash and write_statement(answer.clash[0]) in reason:
+            reason = ": no model fits the statements below"
         yield _Line(f"No answer ({answer.status}){reason}", 0, _BAD)
         if query and answer.status != Status.UNREAD:
             yield _Line(f"Query: {write_query(query)}")
