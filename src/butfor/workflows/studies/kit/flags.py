@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser
 
 from butfor.methods.base import Method
-from butfor.methods.registry import find_method
+from butfor.methods.registry import find_methods
 from butfor.workflows.studies.kit.lab import Lab
 
 
@@ -22,5 +22,4 @@ def add_method_options(parser: ArgumentParser) -> None:
 
 
 def chosen_methods(lab: Lab, default: str) -> list[Method]:
-    names = ",".join(lab.options.method or [default]).split(",")
-    return list({each.name: each for each in map(find_method, filter(str.strip, names))}.values())
+    return find_methods(lab.options.method or [default])
