@@ -36,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("documents", nargs="+", type=Path, metavar="DOCS", help=f"folders or files of {formats}")
     add("-o", "--out", metavar="PATH", help="a folder, or a .jsonl file (default: probe)")
     add("--after", metavar="DATE", help="only documents published later, such as 2025-06-30")
-    add("--task", action="append", metavar="NAME,...", help="easy, hard, multiple (default: all)")
+    add("--tasks", action="append", metavar="LIST", help="easy, hard, multiple (default: all)")
     add("--per-document", type=int, metavar="N", help="items of each task (default: 1)")
     add("--limit", type=int, metavar="N", help="only the first N documents")
     add("--checker", metavar="SPEC", help="another llm, to check the items (default: the writer)")
@@ -57,7 +57,7 @@ def run(options: Namespace) -> ExitStatus:
     check_range("--limit", options.limit, 1)
     check_range("--per-document", options.per_document, 1, _MOST_PER_DOCUMENT)
     after = None if options.after is None else cut_off(options.after)
-    plan = Plan(*_llms(options), _tasks(options.task or ()), options.per_document or 1, after)
+    plan = Plan(*_llms(options), _tasks(options.tasks or ()), options.per_document or 1, after)
     limits = chosen_limits(options)
     out = Destination.at(Path(options.out or "probe"), options.documents)
 

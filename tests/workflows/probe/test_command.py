@@ -71,10 +71,17 @@ def test_a_run_that_fails_leaves_the_earlier_set(butfor, tmp_path):
 
 
 def test_a_dry_run_counts_and_asks_nothing(butfor, tmp_path):
-    flags = ("--llm", "batch:big", "--task", "Easy,hard", "--limit", 1, "--dry-run", "--json")
+    flags = ("--llm", "batch:big", "--tasks", "Easy,hard", "--limit", 1, "--dry-run", "--json")
     status, out, _ = butfor("probe", "docs", *flags)
     assert (status, json.loads(out)["calls"]) == (0, 2)
-    assert not (tmp_path / "probe" / "batch").exists()
+    assert not (tmp_path / "probe").exists()
+
+
+def test_the_folder_of_a_later_butfor_is_left_alone(butfor, tmp_path):
+    (tmp_path / "probe").mkdir()
+    (tmp_path / "probe" / "probe.json").write_text('{"format": 2}')
+    status, _, err = butfor("probe", "docs", "--llm", "batch:big")
+    assert (status, "has format 2" in err) == (2, True)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +90,7 @@ def test_a_dry_run_counts_and_asks_nothing(butfor, tmp_path):
         ("dogs", "there is no file or folder dogs"),
         ("docs --after 2025", "no document to use in docs: 2 undated"),
         ("docs --after never", "--after needs a date"),
-        ("docs --task herd", "did you mean 'hard'"),
+        ("docs --tasks herd", "did you mean 'hard'"),
         ("docs --per-document 0", "--per-document"),
         ("docs -o docs", "would be mixed with the documents"),
         ("docs -o docs/items.jsonl", "would be mixed with the documents"),

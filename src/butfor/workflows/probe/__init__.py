@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import date
 
@@ -43,8 +44,12 @@ class Plan:
 def probe(corpus: Corpus, plan: Plan, out: Destination, limits: Limits) -> Account:
     """Replies are kept in the folder, so that running it again asks only for what is missing."""
     orders = plan.orders(corpus)
-    with folder_lock(out.folder), ReplyStore(out.folder) as store:
-        out.claim()
+    with (
+        nullcontext() if limits.dry_run else folder_lock(out.folder),
+        ReplyStore(out.folder) as store,
+    ):
+        if not limits.dry_run:
+            out.claim()
         writer = Driver(plan.writer, store, limits)
         checker = writer if plan.checker is plan.writer else Driver(plan.checker, store, limits)
         kept, rejected = _produce(orders, writer, checker)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from butfor.errors import InputError
 from butfor.evaluate.question import Question
-from butfor.files import write_file
+from butfor.files import read_text, write_file
 from butfor.report.probe import FORMAT, Account
 from butfor.workflows.probe.documents import RECORD
 from butfor.workflows.probe.drafts import Draft, Rejected, Task
@@ -40,6 +41,8 @@ class Destination:
         names = {entry.name for entry in folder.glob("[!.]*")}
         if names and RECORD not in names:
             raise InputError(f"{chosen.folder} holds other files; choose another --out")
+        if names:
+            _check_format(chosen.folder / RECORD)
         return chosen
 
     @property
@@ -92,6 +95,13 @@ def rejected_row(rejected: Rejected) -> Row:
     row |= {"reason": rejected.reason, "detail": rejected.detail}
     shown = ("id", "context", "question", "right", "wrong", "passages") if draft else ()
     return row | {name: getattr(draft, name) for name in shown}
+
+
+def _check_format(path: Path) -> None:
+    """A later butfor's folder must not be written over. A damaged record is only made again."""
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        if (version := json.loads(read_text(path))["format"]) != FORMAT:
+            raise InputError(f"{path} has format {version!r}; this butfor reads {FORMAT}")
 
 
 def _lines(rows: Sequence[Row]) -> str:
