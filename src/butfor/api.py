@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from butfor.errors import InputError, NotationError
 from butfor.model.answer import Answer
-from butfor.model.formats import load
+from butfor.model.formats import is_model_file, load
 from butfor.model.model import Model
 from butfor.model.notation import parse_model, parse_query
 from butfor.model.query import Query
@@ -52,6 +52,8 @@ def solve(model: Model | str, query: Query | str) -> Answer:
     from butfor import engine
 
     if isinstance(model, str):
+        if len(model.split()) == 1 and is_model_file(model):
+            raise InputError(f"a model is a Model or notation text; use butfor.load({model!r})")
         model = parse_model(model)
     elif not isinstance(model, Model):
         raise InputError(

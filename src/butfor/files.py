@@ -25,6 +25,8 @@ _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 def read_text(path: PathLike, limit: int = MAX_BYTES) -> str:
     """The text of a file, plain or gzipped, in any Unicode encoding, with `\\n` for line ends."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"a file is given by its path, not as {type(path).__name__}")
     try:
         with Path(path).open("rb") as stream:
             return _read_stream(stream, str(path), limit)

@@ -111,6 +111,41 @@ def test_each_kind_of_answer(run, model, query, opening):
     assert (result.status, result.out[: len(opening)]) == (0, opening)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ((), "Answer a query about a model"),
+        (("slove",), "did you mean 'solve'"),
+        (("solve", "a -> b", "P(b)"), "on standard input"),
+        (("solve", "story.txt", "P(b)"), "use `butfor ask`"),
+        (("solve", "rows.csv", "P(y)"), "--data rows.csv"),
+        (("ask", "rows.csv"), "--data rows.csv"),
+        (
+            ("solve", "m.causal", "P(y)", "--data", "rows.csv"),
+            '`x in {"by post", phone}` and `z in {North, South}`',
+        ),
+    ],
+)
+def test_a_newcomers_slip_gets_the_way_on(run, tmp_path, arguments, advice):
+    (tmp_path / "story.txt").write_text("30% of trees are ill. How many are well?")
+    (tmp_path / "rows.csv").write_text("x,y,z\nphone,1,North\nby post,0,South\nphone,NA,\n")
+    result = run(*arguments)
+    assert (result.status, result.out) == (2, "")
+    assert advice in result.err
+
+
+def test_saving_a_reading_gives_the_command_that_solves_it(run, stories):
+    command = run("ask", "Rain?", "--save", "r.causal").err.partition("run: butfor")[2]
+    assert run(*shlex.split(command)).out.startswith("P(wet | do(rain)) = 0.9")
+
+
+def test_data_that_the_model_overrules_is_not_passed_over_in_silence(run, tmp_path):
+    (tmp_path / "rows.csv").write_text("x,y,z\n1,1,0\n0,0,1\n")
+    result = run("solve", "m.causal", "--data", "rows.csv", "P(z)")
+    assert result.out.startswith("P(z) = 0.5")
+    assert "kept in place of the counts" in result.out
+
+
 def test_a_clash_is_listed_once(run):
     out = run("solve", "-", "P(a)", stdin="P(a) = 0.3\nP(a) = 0.6").out
     assert (out.count("P(a) = 0.3"), out.count("P(a) = 0.6")) == (1, 1)

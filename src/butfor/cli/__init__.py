@@ -13,6 +13,7 @@ from typing import NoReturn
 import butfor
 from butfor.cli.output import ExitStatus, describe_error
 from butfor.errors import ButforError
+from butfor.model.suggestions import nearest, quote
 from butfor.report.text import printable
 
 _COMMANDS = (
@@ -38,7 +39,13 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:] if arguments is None else arguments
-    options = _parser(arguments).parse_args(arguments)
+    parser = _parser(arguments)
+    if not arguments:
+        parser.exit(ExitStatus.BAD_INPUT, parser.format_help())
+    is_unknown = arguments[0] not in _COMMANDS and not arguments[0].startswith("-")
+    if is_unknown and (meant := nearest(arguments[0], _COMMANDS)):
+        parser.error(f"there is no command {quote(arguments[0])}; did you mean '{meant}'?")
+    options = parser.parse_args(arguments)
     try:
         status = import_module(f"butfor.cli.{options.command}").run(options)
     except ButforError as error:
@@ -70,7 +77,9 @@ def _parser(arguments: list[str]) -> ArgumentParser:
     """Only the command that is named is imported, so that none slows another's start."""
     parser = _Parser("butfor", description=butfor.__doc__, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"butfor {butfor.__version__}")
-    commands = parser.add_subparsers(title="commands", dest="command", required=True)
+    commands = parser.add_subparsers(
+        title="commands", dest="command", metavar="COMMAND", required=True
+    )
     for name in [name for name in _COMMANDS if name in arguments[:1]] or _COMMANDS:
         module = import_module(f"butfor.cli.{name}")
         summary = module.__doc__

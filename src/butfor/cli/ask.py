@@ -16,13 +16,22 @@ from butfor.cli.llm_flags import (
     chosen_llms,
     chosen_options,
 )
-from butfor.cli.output import ExitStatus, add_output_options, check_outputs, draw, show
+from butfor.cli.output import (
+    ExitStatus,
+    add_output_options,
+    check_outputs,
+    draw,
+    show,
+    table_advice,
+    tell,
+)
 from butfor.errors import InputError
 from butfor.files import read_standard_input, read_text
 from butfor.model import formats
 from butfor.model.answer import Answer, Status
 from butfor.model.model import Model
 from butfor.model.reading import Reading
+from butfor.report.editable import solve_command, write_reading
 
 _MAX_BYTES = 400_000
 
@@ -65,11 +74,11 @@ def run(options: Namespace) -> ExitStatus:
     answer = ask(_read_file(file) if file else _given_text(story))
     reading = answer.reading or Reading(Model())
     if answer.reading and options.save:
-        from butfor.report.editable import write_reading
-
         formats.save(reading.model, options.save, write_reading(reading, str(options.save)))
     draw(reading.model, options.graph if answer.reading else None)
     show(answer, reading.model, reading.query, options.json)
+    if answer.reading and options.save and not options.json:
+        tell([f"saved; after any corrections, run: {solve_command(reading, str(options.save))}"])
     return ExitStatus.UNFINISHED if answer.status == Status.UNREAD else ExitStatus.ANSWERED
 
 
@@ -104,7 +113,10 @@ def _names_a_file(argument: str) -> bool:
 def _read_file(file: str) -> str:
     if formats.is_model_file(file) and Path(file).is_file():
         raise InputError(f"{file} is a model, not a story; use: butfor solve {file} QUERY")
-    return read_text(file, _MAX_BYTES)
+    text = read_text(file, _MAX_BYTES)
+    if formats.is_table_file(file) and "?" not in text:
+        raise InputError(table_advice(file))
+    return text
 
 
 def _given_text(story: str | None) -> str:

@@ -45,6 +45,13 @@ def check_outputs(save: Path | None, graph: Path | None, *inputs: str | Path | N
         taken.add(os.path.realpath(output))
 
 
+def table_advice(file: str) -> str:
+    return (
+        f"{file} is a table of data. Write its causal graph in a file, with a line such as "
+        f"`a -> b` for each edge, and run: butfor solve GRAPH.causal QUERY --data {file}"
+    )
+
+
 def draw(model: Model, path: Path | None) -> None:
     if path:
         from butfor.report.picture import save_picture

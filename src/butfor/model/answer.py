@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, TypeAlias
 
 from butfor.model.reading import Reading
@@ -39,12 +39,12 @@ class Answer:
     assumptions: tuple[str, ...] = ()
     reason: str | None = None
     """One sentence on why an answer is contradictory, undefined or unread."""
-    clash: tuple[Statement, ...] = ()
+    clash: tuple[Statement, ...] = field(default=(), repr=False)
     """For a contradictory answer, statements that cannot all hold."""
     standard_error: float | None = None
     """For an estimated answer."""
     warnings: tuple[str, ...] = ()
-    reading: Reading | None = None
+    reading: Reading | None = field(default=None, repr=False)
     choice: str | None = None
     """For a story that asks "which", the answer that beats the others over the whole range."""
     derive: Callable[[], Iterable[str]] = field(default=tuple, repr=False, compare=False)
@@ -68,7 +68,26 @@ class Answer:
         """Where numbers are counts, a 95% interval that allows for their sampling error too."""
         return self.find_sampling_interval() if self.find_sampling_interval else None
 
+    def __repr__(self) -> str:
+        """Only the fields that apply, and not the reading, which would fill a screen."""
+        values = ((each.name, getattr(self, each.name)) for each in fields(self)[1:] if each.repr)
+        shown = (f", {name}={value!r}" for name, value in values if value not in (None, ()))
+        return f"Answer(status={self.status.value!r}{''.join(shown)})"
+
+    def __getstate__(self) -> dict[str, object]:
+        """What is computed on first use is computed now, since the means to do so cannot travel."""
+        steps, missing, interval = self.steps, self.missing, self.sampling_interval
+        return vars(self) | {
+            "derive": partial(tuple, steps),
+            "find_missing": partial(_given, missing),
+            "find_sampling_interval": partial(_given, interval),
+        }
+
     def _repr_html_(self) -> str:
         from butfor.model.drawing.notebook import answer_html
 
         return answer_html(self)
+
+
+def _given(value: object) -> object:
+    return value

@@ -85,6 +85,10 @@ def is_model_file(path: PathLike) -> bool:
     return _suffix(path) in _SUFFIXES
 
 
+def is_table_file(path: PathLike) -> bool:
+    return _suffix(path) in (".csv", ".tsv")
+
+
 def _suffix(path: PathLike) -> str:
     return Path(str(path).lower().removesuffix(".gz")).suffix
 

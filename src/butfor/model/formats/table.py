@@ -18,6 +18,8 @@ from butfor.errors import InputError, LimitError
 from butfor.files import PathLike, read_text
 from butfor.model.events import State
 from butfor.model.model import Model
+from butfor.model.notation import write_statement
+from butfor.model.statements import Categorical
 from butfor.model.suggestions import nearest, quote, suggest
 
 Row: TypeAlias = tuple[State | None, ...]
@@ -28,6 +30,7 @@ MAX_COUNT = 10**15
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 50
 _MOST_LISTED = 8
+_MOST_SUGGESTED = 12
 _COUNT_COLUMNS = ("count", "counts", "freq", "frequency", "n")
 TRUTHS = dict.fromkeys(("yes", "y", "true", "t", "1"), True) | dict.fromkeys(
     ("no", "n", "false", "f", "0"), False
@@ -74,6 +77,11 @@ def parse_table(text: str, model: Model, name: str = "the table") -> Table:
             cells += [""] * (len(header) - len(cells))
             row = tuple([read(cells[place]) for place, read in readers])
             count = 1 if count_column is None else _count(cells[count_column], delimiter)
+        except _NotBinary as error:
+            body = (row for at, row in records(text, delimiter, name) if at > start)
+            rows = [row for row in body if row != header and not is_comment(row)]
+            advice = _declarations(rows, columns, model)
+            raise InputError(f"{name}, line {line}: {error}. {advice}") from None
         except ValueError as error:
             raise InputError(f"{name}, line {line}: {error}") from None
         if count:
@@ -183,12 +191,33 @@ def _state_reader(variable: str, model: Model) -> Callable[[str], State | None]:
             return None
         if states:
             raise ValueError(f"{variable} has no state {quote(cell)}{suggest(cell, states)}")
-        raise ValueError(
+        raise _NotBinary(
             f"{variable} is binary, so it takes yes or no, true or false, 1 or 0, and not "
-            f"{quote(cell)}; other states are declared as in `{variable} in {{...}}`"
+            f"{quote(cell)}"
         )
 
     return read
+
+
+class _NotBinary(ValueError):
+    pass
+
+
+def _declarations(rows: Sequence[Sequence[str]], columns: Mapping[str, int], model: Model) -> str:
+    """The lines that the model lacks, for all its columns at once."""
+    lines, numerous = [], []
+    for variable, place in columns.items():
+        cells = dict.fromkeys(row[place] for row in rows if row[place:])
+        states = {fold(cell): cell for cell in cells if cell.casefold() not in _MISSING}
+        if variable in model.categories or states.keys() <= TRUTHS.keys():
+            continue
+        if len(states) > _MOST_SUGGESTED:
+            numerous.append(f"Group the {len(states):,} values of {variable} into a few.")
+        else:
+            declared = Categorical(variable, tuple(sorted(states.values())))
+            lines.append(f"`{write_statement(declared)}`")
+    adding = [f"If these are states, add to the model: {' and '.join(lines)}."] if lines else []
+    return " ".join(adding + numerous)
 
 
 def _finder(names: Sequence[str]) -> Callable[[str], str | None]:
