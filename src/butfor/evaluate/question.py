@@ -42,6 +42,11 @@ class Question:
             object.__setattr__(self, "family", self.id)
 
     @property
+    def is_generated(self) -> bool:
+        """Whether it is an item of `butfor generate`, or a variant of one."""
+        return "clean_model" in self.annotations
+
+    @property
     def file(self) -> str:
         """The file that it came from, if it was read as part of a folder."""
         name = str(self.metadata.get("file"))

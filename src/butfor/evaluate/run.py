@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from sys import intern
 from typing import Any, TypeAlias
 
 from butfor.errors import InputError
@@ -26,7 +25,6 @@ RowKey: TypeAlias = tuple[str, str, str, int]
 """Item, llm, method and repeat."""
 _ROW_KEY = ("item", "llm", "method", "repeat")
 _SETTINGS = {"butfor", "llms", "methods", "gold", "tolerance"}
-_SHORT = 300
 _ENCODER = json.JSONEncoder(default=str)
 
 
@@ -71,13 +69,13 @@ class Run:
         return settings
 
     def results(self) -> list[dict[str, Any]]:
-        return list(map(_sharing, self._rows("results.jsonl")))
+        return list(map(_Sharing(), self._rows("results.jsonl")))
 
     def questions(self) -> dict[str, Question]:
-        questions = {}
+        questions, shared = {}, _Sharing()
         with self._reading("questions.jsonl") as rows:
-            for row in map(_sharing, rows):
-                columns = {name: _sharing(row[name]) for name in ("metadata", "annotations")}
+            for row in map(shared, rows):
+                columns = {name: shared(row[name]) for name in ("metadata", "annotations")}
                 questions[row["id"]] = Question.from_row(row | columns)
         return questions
 
@@ -130,18 +128,21 @@ class Run:
     def _rows(self, name: str) -> Iterator[dict[str, Any]]:
         path = self.folder / name
         if not path.exists() and not self.settings.get("finished"):
-            raise InputError(f"the run in {self.folder} has no results yet; run its command again")
+            raise InputError(
+                f"the run in {self.folder} has no results yet; run its command again, with "
+                "--token-budget 0 to score only the replies so far"
+            )
         for number, line in enumerate(read_lines(path), 1):
             if line.strip():
                 yield _checked(line, f"{path}, line {number}")
 
 
-def _sharing(row: dict[str, Any]) -> dict[str, Any]:
-    """Names and short values recur in every row, and their copies are most of its memory."""
-    return {
-        intern(name): intern(value) if type(value) is str and len(value) < _SHORT else value
-        for name, value in row.items()
-    }
+class _Sharing(dict[str, str]):
+    """Names and many values recur from row to row, and their copies would be most of the memory."""
+
+    def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
+        one = self.setdefault
+        return {one(k, k): one(v, v) if type(v) is str else v for k, v in row.items()}
 
 
 def _checked(text: str, place: str) -> dict[str, Any]:

@@ -28,12 +28,16 @@ def check_installed(*more: str) -> None:
         raise InputError("a local llm needs more packages: pip install 'butfor[local]'")
 
 
+def check_folder(name: str) -> None:
+    if name.startswith((".", "/", "~")) and not Path(name).expanduser().is_dir():
+        raise InputError(f"there is no folder {name}")
+
+
 def load_pretrained(name: str) -> tuple[Any, Any]:
     """The network, on a GPU if there is one, and its tokenizer. A LoRA adapter is merged in."""
     check_installed()
+    check_folder(name)
     folder = Path(name).expanduser()
-    if name.startswith((".", "/", "~")) and not folder.is_dir():
-        raise InputError(f"there is no folder {name}")
 
     import torch
     import transformers

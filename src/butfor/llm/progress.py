@@ -25,7 +25,7 @@ class Progress:
             return
         self._reported = now
         left = (now - self._began) * (self._total - self._done) / self._done
-        line = f"{self._label}{self._done:,} of {self._total:,}, about {left:,.0f} s left"
+        line = f"{self._label}{self._done:,} of {self._total:,}, about {_span(left)} left"
         self._width = max(self._width, len(line)) if self._on_screen else 0
         end = "\r" if self._on_screen else "\n"
         print(line.ljust(self._width), end=end, file=sys.stderr, flush=True)
@@ -33,3 +33,9 @@ class Progress:
     def close(self) -> None:
         if self._width:
             print(" " * self._width, end="\r", file=sys.stderr, flush=True)
+
+
+def _span(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"

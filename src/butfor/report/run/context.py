@@ -6,9 +6,9 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 
-from butfor.evaluate.run import Run
+from butfor.evaluate.run import NO_LLM, Run
 from butfor.report.page import Block, Folded, Notice, Verbatim
-from butfor.report.run.results import Results
+from butfor.report.run.results import Condition, Results
 from butfor.report.tables import Cell, Table
 
 _FEW_FAMILIES = 10
@@ -27,6 +27,8 @@ def cautions(results: Results) -> Iterator[Block]:
         yield Notice("The gold is the answer before noise, which a noisy text may not support.")
     if len({len(each.by_item) for each in results.conditions}) > 1:
         yield Notice("Not all were asked the same items: go by the paired comparisons.")
+    if unlike := _unlike_settings(results):
+        yield Notice(f"Settings differ too, and may account for a gap: {'; '.join(unlike)}.")
     families = len(set(results.families.tolist()))
     if 0 < families < min(_FEW_FAMILIES, len(results.questions)):
         yield Notice(
@@ -35,9 +37,34 @@ def cautions(results: Results) -> Iterator[Block]:
         )
 
 
+def _unlike_settings(results: Results) -> list[str]:
+    """Such as `temperature 0.0 for small, 0.7 for large`."""
+    values: dict[str, dict[str, dict[str, None]]] = {}
+    for each in (each for each in results.conditions if each.rows[0]["llm"] != NO_LLM):
+        for name, value in _settings_of(each).items():
+            values.setdefault(name, {}).setdefault(str(value), {})[each.llm] = None
+    return [
+        f"{name} " + ", ".join(f"{value} for {' and '.join(llms)}" for value, llms in found.items())
+        for name, found in values.items()
+        if len(found) > 1
+    ]
+
+
+def _settings_of(condition: Condition) -> dict[str, object]:
+    run, name = condition.runs[0].settings, condition.rows[0]["llm"]
+    llm: dict[str, object] = next((each for each in run["llms"] if each.get("name") == name), {})
+    return {
+        "temperature": llm.get("temperature", "unset"),
+        "token limit": llm.get("max_tokens", "unset"),
+        "shots": run.get("shots", 0),
+        "context": "withheld" if run.get("options", {}).get("no_context") else "given",
+        "tolerance": run["tolerance"]["absolute"],
+    }
+
+
 def own_wording(results: Results) -> list[str]:
     """The caution that goes with any table in which our reader is scored on our generator."""
-    is_ours = any("clean_model" in each.annotations for each in results.questions)
+    is_ours = any(each.is_generated for each in results.questions)
     if is_ours and any(each.method.startswith("builtin") for each in results.conditions):
         return [
             "builtin's score on butfor's own generated wording is no evidence of general reading."
@@ -64,7 +91,8 @@ def records(results: Results) -> Iterator[Block]:
         listed = Verbatim("\n".join(faults[:_MOST_FAULTS]))
         yield Folded(f"Faulty items in the data: {len(faults):,}", [listed])
     for run in results.runs:
-        yield from map(Notice, run.settings.get("warnings") or ())
+        whose = f"{run.folder}: " if results.runs[1:] else ""
+        yield from (Notice(whose + warning) for warning in run.settings.get("warnings") or ())
         yield Folded(f"Settings of {run.folder}", [Verbatim(_settings(run))])
 
 
