@@ -6,6 +6,7 @@ import math
 import pytest
 
 import butfor
+from butfor.workflows.leak import scoring
 from butfor.workflows.leak.texts import load_texts
 from tests.tiny_llm import command, command_json, save_tiny_llm, smallest_real_llm, write_rows
 
@@ -15,6 +16,12 @@ TEXTS = ["Fog delays the ferry. Does it raise the chance of delay?", "Né?", "Ra
 @pytest.fixture(scope="module")
 def llm(tmp_path_factory):
     return save_tiny_llm(tmp_path_factory.mktemp("llm"), context=64)
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("BUTFOR_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
 
 
 @pytest.fixture
@@ -109,6 +116,37 @@ def test_only_the_published_words_are_scored(tmp_path):
     (bare := tmp_path / "bare.csv").write_text("Notes\n\nContext;Question\nIt snowed.;Why?\n")
     found = [load_texts(str(path)).texts[0].words for path in (ours, own, bare)]
     assert found == [item.text, "It snowed.\n\nWhy?", "It snowed.\n\nWhy?"]
+
+
+def test_a_variant_is_scored_on_the_same_words_as_its_item(tmp_path):
+    (item,) = butfor.generate(1)
+    (ours := tmp_path / "ours.jsonl").write_text(item.to_json())
+    command("perturb", ours, "--edit", "premises", "-o", variants := tmp_path / "variants.jsonl")
+    original, variant = load_texts(str(variants)).texts
+    assert original.words == item.text != variant.words and len(variant.words) == len(item.text)
+
+
+def test_stopped_scoring_goes_on_and_ends_as_unbroken_scoring_does(llm, data, cache, monkeypatch):
+    line, predict, asked = ("leak", data, "--llm", f"hf:{llm}"), scoring._predict, []
+    whole = command_json(*line)
+
+    def stopping(network, batch):
+        asked.append([window.text for window in batch])
+        if len(asked) == 2:
+            raise KeyboardInterrupt
+        return predict(network, batch)
+
+    monkeypatch.setattr(scoring, "_predict", stopping)
+    assert command(*line).status == 1
+    [journal] = cache.glob("leak/*")
+    command_json(*line, "--limit", 1)  # Other texts neither use it nor remove it.
+    assert command_json(*line) == whole
+    assert asked == [[0], [2], [0], [2], [1]] and not journal.exists()
+
+
+def test_a_cache_that_cannot_be_written_stops_nothing(llm, data, cache):
+    cache.write_text("a file")
+    assert len(command_json("leak", data, "--llm", f"hf:{llm}")["items"]) == 3
 
 
 def test_an_unreadable_document_is_reported_and_skipped(tmp_path):

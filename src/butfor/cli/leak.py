@@ -38,7 +38,12 @@ def run(options: Namespace) -> ExitStatus:
     scorer = Scorer(options.llm, options.window)
     _check(options)
     sets = _sets(options)
-    scored = scorer.score([text for texts in sets.values() for text in texts])
+    every_text = [text for texts in sets.values() for text in texts]
+    try:
+        scored = scorer.score(every_text, lambda sentence: tell([sentence]))
+    except KeyboardInterrupt:
+        tell(["stopped; the same command goes on from the scores so far"])
+        raise
     if not any(each.tokens for each in scored):
         raise InputError("every text is a single token, which leaves nothing to predict")
     rest = iter(scored)

@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import hashlib
+from array import array
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from butfor.audit.membership import Scored
 from butfor.errors import InputError
-from butfor.llm.local import context_length, load_pretrained
+from butfor.llm.local import (
+    LocalLlm,
+    check_folder,
+    check_installed,
+    context_length,
+    load_pretrained,
+)
 from butfor.llm.memory import within_memory
 from butfor.llm.progress import Progress
 from butfor.llm.settings import LlmSettings, check_range
 from butfor.model.suggestions import quote
+from butfor.version import __version__
+from butfor.workflows.leak.journal import Journal, Scores
 from butfor.workflows.leak.texts import Text
 
 WINDOW = 4096
@@ -41,38 +50,59 @@ class Scorer:
     """It refuses an unsuitable llm at once, and loads a suitable one only when asked to score."""
 
     def __init__(self, spec: str, window: int | None = None) -> None:
-        back_end, self._name = LlmSettings(spec).parts()
+        self._settings = LlmSettings(spec)
+        back_end, self._name = self._settings.parts()
         if back_end != "hf":
             raise InputError(
                 f"leak needs the log-probabilities of the text itself, over the whole vocabulary, "
                 f"and {back_end}: gives at most a few of a reply's; use --llm hf:NAME_OR_FOLDER"
             )
         check_range("--window", window, 2)
+        check_installed()
+        check_folder(self._name)
         self._window = window or WINDOW
 
-    def score(self, texts: Sequence[Text]) -> list[Scored]:
+    def score(
+        self, texts: Sequence[Text], tell: Callable[[str], object] = lambda _: None
+    ) -> list[Scored]:
+        """If it is stopped, the same texts go on from the batch that it had reached."""
         network, tokenizer = load_pretrained(self._name)
         size = min(self._window, context_length(network))
-        encoded = tokenizer([each.words for each in texts], verbose=False)["input_ids"]
+        encoded = [array("i", tokenizer(each.words, verbose=False)["input_ids"]) for each in texts]
         windows = [list(_windows(at, tokens, size)) for at, tokens in enumerate(encoded)]
         scores = [np.empty((2, max(0, len(tokens) - 1))) for tokens in encoded]
         batches = list(_batches([window for own in windows for window in own]))
+        journal = Journal(self._digest(network, size, encoded))
+        if journal:
+            tell(f"going on from batch {len(journal):,} of {len(batches):,}")
         with (
-            closing(Progress(len(batches), "batches of texts")) as progress,
+            closing(journal),
+            closing(Progress(len(batches) - len(journal), "batches of texts")) as progress,
             within_memory(f"score {size:,} tokens at once", "give a smaller --window"),
         ):
-            for batch in batches:
-                for window, found in zip(batch, _predict(network, batch), strict=True):
+            for number, batch in enumerate(batches):
+                if (predicted := journal.get(number)) is None:
+                    journal.add(number, predicted := list(_predict(network, batch)))
+                    progress.advance()
+                for window, found in zip(batch, predicted, strict=True):
+                    if not np.isfinite(found).all():
+                        journal.discard()
+                        name = quote(texts[window.text].id)
+                        raise InputError(f"hf:{self._name} gives no finite score for {name}")
                     first = window.start + window.known - 1
                     scores[window.text][:, first : first + found.shape[1]] = found
-                progress.advance()
-        for text, found in zip(texts, scores, strict=True):
-            if not np.isfinite(found).all():
-                raise InputError(f"hf:{self._name} gives no finite score for {quote(text.id)}")
+        journal.discard()
         return [
             Scored(text.id, text.family, found[0], found[1], len(own))
             for text, found, own in zip(texts, scores, windows, strict=True)
         ]
+
+    def _digest(self, network: Any, size: int, encoded: Sequence[array[int]]) -> str:
+        llm = LocalLlm(self._settings).source, getattr(network.config, "_commit_hash", None)
+        whole = hashlib.sha256(repr((__version__, llm, size, list(map(len, encoded)))).encode())
+        for tokens in encoded:
+            whole.update(tokens)
+        return whole.hexdigest()[:32]
 
 
 def _windows(text: int, tokens: Sequence[int], size: int) -> Iterator[_Window]:
@@ -95,7 +125,7 @@ def _batches(windows: Sequence[_Window]) -> Iterator[Sequence[_Window]]:
         at += len(batch)
 
 
-def _predict(network: Any, batch: Sequence[_Window]) -> Iterator[NDArray[np.float64]]:
+def _predict(network: Any, batch: Sequence[_Window]) -> Iterator[Scores]:
     import torch
 
     rows = [torch.tensor(each.tokens, device=network.device) for each in batch]
@@ -106,7 +136,7 @@ def _predict(network: Any, batch: Sequence[_Window]) -> Iterator[NDArray[np.floa
     for window, row, own in zip(batch, rows, logits, strict=True):
         parts = own[window.known - 1 : len(row) - 1], row[window.known :]
         chunks = zip(*(part.split(_TOKENS_A_SOFTMAX) for part in parts), strict=True)
-        yield torch.cat([_token_scores(*chunk) for chunk in chunks], dim=1).cpu().double().numpy()
+        yield torch.cat([_token_scores(*chunk) for chunk in chunks], dim=1).cpu().numpy()
 
 
 def _token_scores(logits: Any, tokens: Any) -> Any:

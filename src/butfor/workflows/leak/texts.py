@@ -40,7 +40,7 @@ def load_texts(source: str) -> Texts:
     """Whatever `eval` takes, rows with no answer, a document, or a folder of documents."""
     path = Path(source)
     try:
-        data = load(source)
+        data = load(source, items=False)
     except InputError as error:
         if documents := _documents(path):
             return _read_documents(documents, source)
@@ -65,10 +65,10 @@ def split_by(texts: Sequence[Text], column: str, source: str) -> dict[str, list[
 
 
 def _text_of(question: Question, kind: str) -> Text:
-    """Without the words that `eval` adds, which cannot have been seen."""
+    """Without the words that `eval` adds, which cannot have been seen. To ours it adds none."""
     asked = "\n".join(question.options) if kind in _ASKED_IN_OUR_WORDS else question.question
     published = "\n\n".join(filter(None, (question.context, asked)))
-    words = question.item.text if question.item else published
+    words = question.problem().text if question.is_generated else published
     return Text(question.id, question.family, words, question.metadata)
 
 
