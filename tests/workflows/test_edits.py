@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -253,3 +254,15 @@ def test_the_engine_refuses_an_edit_that_changes_the_facts(generated):
         proof.check_unchanged(original, other)
     with pytest.raises(Skip):
         numbers.refresh(story("The chance of rain is 30%."), Random(0))
+
+
+def test_a_story_that_an_llm_reworded_is_not_taken_for_sentences_that_stand_alone():
+    [item] = butfor.generate(1, types="binary", groundings="nonsense")
+    told = "Some 30% of them are blorked. Of those, 40% gleep. For the rest, the figure is 10%."
+    templated = Question.from_item(item)
+    metadata = {**templated.metadata, "model_written": True}
+    reworded = replace(templated, context=told, metadata=metadata)
+    for edit in ("premises", "names"):
+        assert isinstance(edited(templated, edit), Question)
+        assert isinstance(edited(reworded, edit), str)
+    assert edited(reworded, "distractor").context.endswith(told)

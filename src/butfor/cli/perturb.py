@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from argparse import ArgumentParser, Namespace
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -64,22 +65,24 @@ def _write_variants(options: Namespace) -> ExitStatus:
 
     if (Path(options.data) / "settings.json").is_file():
         raise InputError(f"{options.data} is a run; to test its reasoning, give --reasoning")
-    if not options.out:
+    if not options.out or options.out == "-":
         raise InputError("the variants need a file: give -o FILE.jsonl")
     if os.path.realpath(options.out) == os.path.realpath(options.data):
         raise InputError(f"{options.out} is already used by this command; choose another name")
     if Path(options.out).suffix.lower() in (".csv", ".tsv", ".gz", ".parquet"):
         raise InputError(f"the variants are JSON Lines, so {options.out} should end in .jsonl")
-    data = load(options.data)
-    tell(data.warnings())
-    perturber = Perturber(data.questions[: options.limit], _plan(options))
-    progress = Progress(len(perturber.questions), "editing")
+    if Path(options.out).is_dir():
+        raise InputError(f"-o must name a file, and {options.out} is a folder")
+    plan = _plan(options)
     with replacing(options.out) as write:
-        for question in perturber.questions:
-            for row in perturber.family(question):
-                write(f"{as_json(row, data.canary)}\n".encode())
-            progress.advance()
-    progress.close()
+        data = load(options.data, items=False)
+        tell(data.warnings())
+        perturber = Perturber(data.questions[: options.limit], plan)
+        with closing(Progress(len(perturber.questions), "editing")) as progress:
+            for question in perturber.questions:
+                for row in perturber.family(question):
+                    write(f"{as_json(row, data.canary)}\n".encode())
+                progress.advance()
     made = sum(tally.made for tally in perturber.tallies.values())
     _show(perturber, made, options)
     tell(perturber.notes if made else ["no edit could be made, so the file has only originals"])
@@ -112,7 +115,7 @@ def _show(perturber: Perturber, made: int, options: Namespace) -> None:
     rows: list[list[Cell]] = []
     for name, tally in perturber.tallies.items():
         for place, (reason, count) in enumerate(tally.skipped.most_common() or [("", 0)]):
-            rows.append([name, None if place else tally.made, count, reason])
+            rows.append([*(("", "") if place else (name, tally.made)), count, reason])
     table = Table("Edits", ["Edit", "Made", "Skipped", "Because"], rows)
     wrote = f"Wrote {originals:,} originals and {made:,} variants to {options.out}"
     print(terminal_text([table, wrote]))

@@ -81,7 +81,7 @@ class Perturber:
 
     def _edited(self, question: Question, name: str, edit: Edit) -> Question:
         # A clean item and its noisy twins get the same luck, so as to be edited alike.
-        generated = base.is_generated(question)
+        generated = question.is_generated
         rng = stream(self.plan.seed, name, question.family if generated else question.id)
         edited = edit(question, rng)
         if edited.problem().text == question.problem().text:

@@ -41,9 +41,9 @@ def word_list(*names: str) -> frozenset[str]:
     return frozenset(word for name in names for word in lexicon()[name].split())
 
 
-def is_generated(question: Question) -> bool:
-    """Whether it is an item of `butfor generate`, whose every sentence stands alone."""
-    return "clean_model" in question.annotations
+def is_templated(question: Question) -> bool:
+    """Whether it is in the generator's own words, where every sentence stands alone."""
+    return question.is_generated and not question.metadata.get("model_written")
 
 
 def words_of(text: str) -> list[str]:
@@ -75,7 +75,7 @@ def refuse_if_about_wording(question: Question) -> None:
     # The usual instructions ask for "a short phrase or sentence", of the reply.
     for usual in lexicon()["instructions"]:
         asking = asking.replace(usual, "")
-    if not is_generated(question) and _ABOUT_WORDING.search(asking):
+    if not question.is_generated and _ABOUT_WORDING.search(asking):
         raise Skip("it may ask about the wording itself")
 
 

@@ -32,7 +32,7 @@ _AS_A_VARIABLE = (
 def rename(question: Question, rng: Random) -> Question:
     base.refuse_if_about_wording(question)
     text = question.problem().story
-    if base.is_generated(question):
+    if question.is_generated:
         swaps = _invented(_made_up_variables(question), text, rng)
     elif symbols := _symbols(question):
         swaps = _invented(symbols, text, rng)
@@ -51,6 +51,8 @@ def rename(question: Question, rng: Random) -> Question:
 def _made_up_variables(question: Question) -> list[str]:
     if question.metadata.get("grounding") != "nonsense":
         raise Skip("its variables are real things, whose names carry meaning")
+    if not base.is_templated(question):
+        raise Skip("an llm has reworded it, and may have given a name other forms")
     used = set(base.words_of(question.context))
     return [name for name in parse_model(question.annotations["model"]).variables if name in used]
 

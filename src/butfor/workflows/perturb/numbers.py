@@ -38,7 +38,7 @@ _MOST_DRAWS = 6
 
 
 def refresh(question: Question, rng: Random) -> Question:
-    if not base.is_generated(question):
+    if not question.is_generated:
         raise Skip("only the gold of a generated item can be worked out again")
     model = question.annotations["model"]
     stated = Counter(Decimal(match[5]) for match in _STATED.finditer(model))

@@ -9,7 +9,7 @@ from random import Random
 
 from butfor.evaluate.question import Question
 from butfor.llm.stated import Kind, StatedAnswer
-from butfor.workflows.perturb.base import Skip, is_generated, noting
+from butfor.workflows.perturb.base import Skip, noting
 
 _PLACES = r"(?:first|second|third|fourth|fifth|last|final|previous|preceding|next|other)"
 _LEANS_ON_OTHERS = re.compile(
@@ -57,7 +57,7 @@ def _check(question: Question) -> None:
         raise Skip("it has no options")
     if len(set(question.options)) < len(question.options):
         raise Skip("two options are the same")
-    if is_generated(question):
+    if question.is_generated:
         return
     labels = "|".join(map(re.escape, question.problem().option_labels))
     # A capital A before a small letter is the article.

@@ -60,7 +60,7 @@ _MOST_DRAWS = 20
 def reorder(question: Question, rng: Random) -> Question:
     field = "context" if question.context else "question"
     text: str = getattr(question, field)
-    if base.is_generated(question):
+    if base.is_templated(question):
         runs = [base.sentence_spans(text)[1:]]
     else:
         base.refuse_if_about_wording(question)

@@ -29,7 +29,7 @@ def add_distractor(question: Question, rng: Random) -> Question:
     """It goes first, where no pronoun can be taken to mean it, unless every sentence is whole."""
     base.refuse_if_about_wording(question)
     problem = question.problem()
-    if not base.is_generated(question) and _ABOUT_THE_WHOLE.search(problem.asked):
+    if not question.is_generated and _ABOUT_THE_WHOLE.search(problem.asked):
         raise Skip("it may ask about the text as a whole")
     if _OPENS_WITH_A_PRONOUN.match(problem.story):
         raise Skip("it opens with a pronoun, which could be taken for the distractor")
@@ -38,13 +38,14 @@ def add_distractor(question: Question, rng: Random) -> Question:
         raise Skip("every distractor shares a word with it")
     added, context = rng.choice(unrelated).format(n=rng.randrange(11, 90)), question.context
     annotations = dict(question.annotations)
-    if base.is_generated(question):
+    if base.is_templated(question):
         start, _ = rng.choice(base.sentence_spans(context)[1:])
         separator = "\n- " if context[:start].endswith("\n- ") else " "
         context = context[:start] + added + separator + context[start:]
-        annotations["model"] += "\n" + write_statement(Ignore(added, "unrelated"))
     else:
         context = f"{added}\n\n{context}".rstrip()
+    if question.is_generated:
+        annotations["model"] += "\n" + write_statement(Ignore(added, "unrelated"))
     return base.noting(replace(question, context=context, annotations=annotations), added)
 
 
