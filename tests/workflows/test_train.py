@@ -110,6 +110,15 @@ def test_an_interrupted_training_ends_as_an_unbroken_one_does(llm, data, monkeyp
     assert other.status == 2 and "differs in its data, rank" in other.err
 
 
+def test_a_variant_is_taught_to_three_decimal_places_as_its_item_is(data):
+    command("generate", "-n", 6, "--forms", "number", "--types", "binary", "-o", "items.jsonl")
+    command("perturb", "items.jsonl", "--edit", "numbers", "-o", "variants.jsonl")
+    questions = load("variants.jsonl").questions
+    taught = [float(each.reply.split()[-1]) for each in make_lessons(questions, "direct", print)]
+    assert taught == [round(each.gold.low, 3) for each in questions]
+    assert taught != pytest.approx([each.gold.low for each in questions], abs=1e-5)
+
+
 def test_an_adapter_can_be_trained_further(llm, data):
     train = "train", data, "--learning-rate", 0.02, "--epochs"
     first = command_json(*train, 6, "--llm", f"hf:{llm}", "-o", "one")["losses"]

@@ -11,12 +11,7 @@ from typing import TYPE_CHECKING
 from butfor.cli.output import ExitStatus, tell
 from butfor.llm.settings import check_range
 from butfor.report.text import printable
-from butfor.workflows.train.settings import (
-    METHODS,
-    add_tuning_flags,
-    chosen_tuning,
-    trainable_name,
-)
+from butfor.workflows.train.settings import METHODS, add_tuning_flags, chosen_tuning
 
 if TYPE_CHECKING:
     from butfor.workflows.train.lessons import Lesson
@@ -41,11 +36,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> ExitStatus:
-    from butfor.workflows.train.folder import train
+    from butfor.workflows.train.folder import check_ready, train
 
     tuning = chosen_tuning(options)
-    trainable_name(options.llm)
     check_range("--limit", options.limit, 1)
+    check_ready(options.llm, options.out)
     lessons = _lessons(options.data, tuning.loss, options.limit)
     try:
         record = train(lessons, options.llm, options.out, tuning, _say)
@@ -69,7 +64,7 @@ def _lessons(source: str, loss: str, limit: int | None) -> list[Lesson]:
     from butfor.workflows.train.lessons import Lesson, canary_warning, make_lessons
 
     if loss in METHODS:
-        data = load(source)
+        data = load(source, items=False)
         tell([*data.warnings(), *[canary_warning(source)] * bool(data.canary)])
         return make_lessons(data.questions[:limit], METHODS[loss], _say)
     plain = load_texts(source)

@@ -13,7 +13,7 @@ from typing import Any
 
 from butfor.errors import InputError
 from butfor.files import read_text, write_file
-from butfor.llm.local import check_installed
+from butfor.llm.local import check_folder, check_installed
 from butfor.llm.store import folder_lock
 from butfor.report.run.context import counted
 from butfor.version import __version__
@@ -66,15 +66,26 @@ class Record:
             ) from None
 
 
+def check_ready(spec: str, folder: Path) -> None:
+    """What can be refused before the lessons are made, which may take many minutes."""
+    name = trainable_name(spec)
+    check_installed("peft", "accelerate")
+    check_folder(name)
+    if Path(_lasting_name(name)) == folder.resolve():
+        raise InputError(f"{folder} holds the llm itself; choose another folder for the adapter")
+    if folder.is_file():
+        raise InputError(f"{folder} is a file, and an adapter needs a folder")
+
+
 def train(lessons: Sequence[Lesson], spec: str, folder: Path, tuning: Tuning, tell: Tell) -> Record:
     """Begin the training, go on with it, or find it finished."""
     base = _lasting_name(trainable_name(spec))
-    if Path(base) == folder.resolve():
-        raise InputError(f"{folder} holds the llm itself; choose another folder for the adapter")
-    taught = json.dumps([(each.prompt, each.reply) for each in lessons]).encode()
-    data = hashlib.sha256(taught).hexdigest()[:16]
+    taught = hashlib.sha256()
+    for each in lessons:
+        taught.update(json.dumps((each.prompt, each.reply)).encode())
+    data = taught.hexdigest()[:16]
     record = Record({"llm": f"hf:{base}", "data": data, **asdict(tuning)})
-    check_installed("peft", "accelerate")
+    check_ready(spec, folder)
     with folder_lock(folder):
         if finished := _finished(folder, record):
             tell(f"the training in {folder} was finished already")

@@ -38,7 +38,7 @@ def asking(question: Question, method: str) -> list[Message]:
 def make_lessons(questions: Sequence[Question], method: str, tell: Tell) -> list[Lesson]:
     """For `cot`, a reply is the derivation and then the answer. For `direct`, the answer alone."""
     lessons, faults = [], []
-    with closing(Progress(len(questions), "replies")) as progress:
+    with closing(Progress(len(questions), "preparing")) as progress:
         for each in questions:
             try:
                 working = _working(each) if method == "cot" else ""
@@ -72,7 +72,7 @@ def _working(question: Question) -> str:
 
 def _as_asked(question: Question) -> StatedAnswer:
     gold = question.gold
-    if question.item is None or gold.low is None or gold.high is None:
+    if not question.is_generated or gold.low is None or gold.high is None:
         return gold
     # Adding zero turns -0.0 into 0.0.
     return StatedAnswer.range(round(gold.low, _DECIMALS) + 0.0, round(gold.high, _DECIMALS) + 0.0)
