@@ -10,8 +10,8 @@ from butfor.generator.domain import built_in_names, find_domain
 from butfor.model.notation import parse_model
 from tests.generator.brute_force import disagreement
 
-MANUAL = Path(__file__).resolve().parents[2] / "docs" / "generating.md"
-DOMAIN = re.search(r"```toml\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
+MANUAL = Path(__file__).resolve().parents[2] / "docs" / "extending.md"
+DOMAIN = re.search(r"```toml.*?\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
 MODEL = """
 weather in {sun, rain, snow}
 weather -> late <- strike
