@@ -96,6 +96,12 @@ def test_families_raise_no_false_alarm():
     assert alarms([replace(each, family="") for each in sets[0]])
 
 
+def test_wording_that_only_tells_the_number_of_options_is_no_cue():
+    two, four = (null_set(n, families=150, largest=1, options=n) for n in (2, 4))
+    four = [replace(q, id=f"{q.id}+", family="", question=f"Of these: {q.question}") for q in four]
+    assert not find_shortcuts(two + four).cues
+
+
 def test_duplicates_by_kind():
     a, b, c, d, *rest = null_set(5, families=20, largest=1, options=3)
     turned = StatedAnswer.option(2 - a.gold.options[0])

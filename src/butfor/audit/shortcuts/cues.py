@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from butfor.audit.intervals import Estimate, encode, proportion_interval
 from butfor.audit.shortcuts.terms import FEWEST_FAMILIES, LEVEL, content_words, terms
 from butfor.evaluate.question import Question
-from butfor.llm.stated import Form, Kind
+from butfor.llm.stated import Kind
 
 _Feature: TypeAlias = tuple[str, str, str]
 """A cue's kind, name and place."""
@@ -51,8 +51,11 @@ def find_cues(questions: Sequence[Question]) -> tuple[list[Cue], int]:
     """The cues that might survive correction, and how many tests were made."""
     cues: list[Cue] = []
     tests = 0
-    for form in Form:
-        alike = [each for each in questions if each.form is form]
+    # Or the wording of every question with two options would predict "not option C".
+    groups = defaultdict(list)
+    for each in questions:
+        groups[each.form, len(each.options)].append(each)
+    for _, alike in sorted(groups.items()):
         labels = _labels(alike)
         common = [label for label, count in Counter(labels).items() if count >= FEWEST_FAMILIES]
         if len(set(labels)) < 2 or not 0 < len(common) <= _MOST_LABELS:
