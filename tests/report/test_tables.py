@@ -39,6 +39,12 @@ def test_markdown_and_latex_escape_text():
     assert r"\textbar{}\textbackslash{}x1b{[}2J\_\&\% & - & 3 \\" in TABLE.latex()
 
 
+def test_a_wide_latex_table_puts_intervals_under_their_figures():
+    latex = Table("By noise", ["Name", *"abcd"], [["row", *[percent(SHARE)] * 4]]).latex()
+    assert latex.count(r"$61.3$\\{\scriptsize $[55.0, 67.1]$}\end{tabular}") == 4
+    assert r"\label{tab:by-noise}" in latex and latex.count("{") == latex.count("}")
+
+
 def test_a_wide_table_goes_on_below_with_its_labels():
     lines = Table("T", ["Name", *"abcde"], [["row", *[percent(SHARE)] * 5]]).text(45).split("\n")
     assert max(map(len, lines)) <= 45

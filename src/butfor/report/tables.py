@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from textwrap import fill
 from typing import Literal, TypeAlias
 
@@ -19,6 +20,8 @@ from butfor.report.text import one_line
 Style: TypeAlias = Literal["percent", "points", "number", "p"]
 Plain: TypeAlias = str | int | float | None
 
+_INTERVALS_IN_A_LINE = 3
+"""More would run off a printed page, so they go under their figures."""
 _GAP = "  "
 _SMALLEST_P = 0.001
 _LATEX = str.maketrans(
@@ -143,9 +146,13 @@ class Table:
     def latex(self) -> str:
         """It needs the booktabs package."""
         sides = "".join("l" if self.holds_words(at) else "r" for at in range(len(self.columns)))
-        head, *body = (" & ".join(map(_latex, row)) + r" \\" for row in (self.columns, *self.rows))
+        intervals = (sum(isinstance(c, Figure) and bool(c.ends) for c in row) for row in self.rows)
+        written = partial(_latex, stacked=max(intervals, default=0) > _INTERVALS_IN_A_LINE)
+        rows = (self.columns, *self.rows)
+        head, *body = (" & ".join(map(written, row)) + r" \\" for row in rows)
         caption = " ".join(map(_latex, [f"{self.title}.", *self.notes]))
         lines = [r"\begin{table}", r"\centering\small", rf"\caption{{{caption}}}"]
+        lines.append(rf"\label{{tab:{file_stem(self.title)}}}")
         lines += [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", head, r"\midrule", *body]
         return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""])
 
@@ -202,8 +209,11 @@ def _markdown(cell: Cell) -> str:
     return shown(cell)
 
 
-def _latex(cell: Cell) -> str:
+def _latex(cell: Cell, stacked: bool = False) -> str:
     if isinstance(cell, Figure):
         main, ends = (re.sub(r",(?=\d)", "{,}", text) for text in (cell.main, cell.ends))
-        return f"${main}$" + (rf" {{\scriptsize ${ends}$}}" if ends else "")
+        small = rf"{{\scriptsize ${ends}$}}"
+        if ends and stacked:
+            return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}${main}$\\{small}\end{{tabular}}"
+        return f"${main}$ {small}" if ends else f"${main}$"
     return shown(cell).translate(_LATEX)

@@ -36,6 +36,7 @@ class Accuracy:
         heads = [outcome.replace("_", " ").capitalize() for outcome in OUTCOMES]
         majorities = ", ".join(f"“{gold[:30]}”" for gold in self._majorities.values())
         families = results.families.max() + 1
+        repeated = any(len(each.rows) > len(each.by_item) for each in results.conditions)
         yield Table(
             "Accuracy",
             ["llm", "Method", "Items", "Accuracy, %", *heads],
@@ -43,6 +44,7 @@ class Accuracy:
             [
                 f"In brackets: 95% intervals, clustered by family ({families:,} in all).",
                 "Replies that are unparsed, cut off, refused or failed count as not right.",
+                *["The counts take in every repeat; accuracy averages an item's."] * repeated,
                 f"The majority is the commonest gold of each form of question: {majorities}.",
                 *own_wording(results),
             ],

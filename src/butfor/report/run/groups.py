@@ -36,6 +36,8 @@ _PLOTTED = {
     "asks_about": "task (cause or intention)",
     "edit": "edit",
 }
+_NOT_GROUPS = ("noise", "original")
+"""Noise has tables of its own, and an original is an id."""
 _MOST_GROUPS = 40
 _MOST_NUMBERS = 10
 _BINS = 5
@@ -64,9 +66,10 @@ def noise_groups(results: Results) -> dict[str, Places]:
 
 def breakdowns(results: Results) -> Iterator[Breakdown]:
     """Size and task come first. A column with a value for almost every item parts nothing."""
-    names = dict.fromkeys(name for each in results.questions for name in each.metadata)
+    columns_of = (name for each in results.questions for name in each.metadata)
+    names = dict.fromkeys(name for name in columns_of if name not in _NOT_GROUPS)
     ordered = [*(n for n in _PLOTTED if n in names), *(n for n in names if n not in _PLOTTED)]
-    columns = [(name, results.column(name)) for name in ordered[:_MOST_COLUMNS] if name != "noise"]
+    columns = [(name, results.column(name)) for name in ordered[:_MOST_COLUMNS]]
     columns.append(("form of question", [each.form.value for each in results.questions]))
     columns.append(("kind of gold", [row["gold_kind"] for row in results.golds]))
     plots = 0
