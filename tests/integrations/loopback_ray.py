@@ -30,6 +30,7 @@ _SYSTEM = {
     "health_check_period_ms": 300,
     "health_check_timeout_ms": 60_000,
     "health_check_failure_threshold": 3,
+    "worker_niceness": 0,  # At Ray's 15, a busy machine starves them.
     "memory_monitor_refresh_ms": 0,
     "enable_metrics_collection": False,
     "enable_worker_prestart": False,
