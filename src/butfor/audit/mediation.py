@@ -182,6 +182,6 @@ class Mediation:
         left = mediator.values - fit(design, mediator.values, rows.weights).fitted
         if rows.spread(left) < 1e-6 * rows.spread(mediator.values):
             raise InputError(
-                f"the mediator {mediator.name} is fixed by {study.treatment.name} and the "
+                f"the mediator {mediator.name} is fixed by {study.treatment.name} and any "
                 "confounders, so the direct and the indirect path cannot be told apart"
             )

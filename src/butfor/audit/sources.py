@@ -24,6 +24,7 @@ from butfor.audit.sheets import (
     read_parquet,
 )
 from butfor.errors import InputError
+from butfor.evaluate.run import Run
 from butfor.files import read_lines, read_text
 from butfor.model.formats.table import fold
 from butfor.model.suggestions import quote
@@ -34,6 +35,10 @@ SOURCE = "source"
 _LOG_PATTERNS = ("results.jsonl", "samples_*.jsonl", "*.eval", "*.json")
 _RUN = {"format", "item", "llm", "method", "outcome", "correct"}
 _MOST_LISTED = 30
+_UNFINISHED = "The run in {} did not finish."
+_OUR_WORDS = {"model": "llm", "prompt": "method"} | dict.fromkeys(
+    ("acc", "accuracy", "score"), "correct"
+)
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,8 @@ class Results:
     def require(self, name: str) -> str:
         if (column := self.find(name)) is not None:
             return column
-        near = get_close_matches(fold(name)[:80], self._folded, n=3)
+        ours = _OUR_WORDS.get(fold(name), "")
+        near = [ours] if ours in self._folded else get_close_matches(fold(name)[:80], self._folded)
         meant = " or ".join(quote(column) for folded in near for column in self._folded[folded])
         listed = ", ".join(map(quote, self.columns[:_MOST_LISTED]))
         more = ", ..." * (len(self.columns) > _MOST_LISTED)
@@ -113,6 +119,8 @@ def _files(path: Path) -> list[Path]:
         return [path]
     if (run := path / "results.jsonl").exists():
         return [run]
+    if (path / "settings.json").exists() and (path / "replies.jsonl").exists():
+        Run(path).results()  # It says how to go on.
     found = sorted(file for pattern in _LOG_PATTERNS for file in path.rglob(pattern))
     if found := [file for file in found if file.suffix != ".json" or b'"eval"' in _opening(file)]:
         return found
@@ -149,12 +157,22 @@ def _read(path: Path, wanted: Collection[str]) -> Sheet:
             f"{path} holds only lm-eval's averages; give its folder or its samples_*.jsonl "
             "files, which --log_samples writes"
         )
-    return replace(from_records(chain([first], rows), wanted), is_log=first[1].keys() >= _RUN)
+    sheet = from_records(chain([first], rows), wanted)
+    if not first[1].keys() >= _RUN:
+        return sheet
+    notes = (_UNFINISHED.format(path.parent),) if _is_unfinished(path) else ()
+    return replace(sheet, notes=(*sheet.notes, *notes), is_log=True)
+
+
+def _is_unfinished(results: Path) -> bool:
+    with suppress(InputError):
+        return results.name == "results.jsonl" and not Run(results.parent).settings.get("finished")
+    return False
 
 
 def _inspect(log: logs.Record, path: Path, wanted: Collection[str]) -> Sheet:
     sheet = from_records(logs.inspect_records(log, path), wanted)
-    notes = () if log.get("status") == "success" else (f"The run in {path} did not finish.",)
+    notes = () if log.get("status") == "success" else (_UNFINISHED.format(path),)
     return replace(sheet, notes=notes, is_log=True)
 
 

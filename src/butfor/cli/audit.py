@@ -93,7 +93,10 @@ def run(options: Namespace) -> ExitStatus:
 
 def _claim(options: Namespace) -> Claim:
     if not (options.treatment and options.outcome):
-        raise InputError("name the columns to compare, with --treatment and --outcome")
+        raise InputError(
+            "name the columns to compare, with --treatment and --outcome; for a run, such as "
+            "--treatment llm --outcome correct"
+        )
     if not options.mediator and (options.hold is not None or options.interaction is not None):
         raise InputError("--hold and --interaction need a --mediator")
     return Claim(

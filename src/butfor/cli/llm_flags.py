@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import Action, ArgumentParser, Namespace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from butfor.cli.config import LLM_KEYS, add_config_flag, apply_config
@@ -23,8 +24,11 @@ def add_llm_flags(parser: ArgumentParser, several: bool = False) -> None:
         add("--llm", action="append", metavar="SPEC", help=f"{specs}; may be repeated")
     else:
         add("--llm", metavar="SPEC", help=specs)
-    add("--base-url", metavar="URL", help="any compatible server, such as http://localhost:8000/v1")
-    add("--key-variable", metavar="NAME", help="where the key is (default: OPENAI_API_KEY)")
+    once = partial(add, action=_ForEveryLlm) if several else add
+    once(
+        "--base-url", metavar="URL", help="any compatible server, such as http://localhost:8000/v1"
+    )
+    once("--key-variable", metavar="NAME", help="where the key is (default: OPENAI_API_KEY)")
     add("--temperature", type=temperature, metavar="T", help="default: 0; none sends none")
     add("--max-tokens", type=int, metavar="N", help="for one reply (default: 4096; hf: 512)")
     add("--concurrency", type=int, metavar="C", help="requests at once, or hf's batch (default: 8)")
@@ -35,6 +39,20 @@ def add_llm_flags(parser: ArgumentParser, several: bool = False) -> None:
     if several:
         add("--retry-failed", action="store_true", help="ask again what was rejected for good")
         add("--dry-run", action="store_true", help="count the calls, and make none")
+
+
+class _ForEveryLlm(Action):
+    """`--llm A --base-url X --llm B --base-url Y` would otherwise send both llms to Y."""
+
+    def __call__(
+        self, parser: ArgumentParser, given: Namespace, value: Any, *_: Any, **__: Any
+    ) -> None:
+        if getattr(given, self.dest) not in (None, value):
+            parser.error(
+                f"{self.option_strings[0]} holds for every llm, so give it once; in --config FILE, "
+                f"each [[llm]] has its own spec and {self.dest}"
+            )
+        setattr(given, self.dest, value)
 
 
 def add_method_flags(parser: ArgumentParser) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from butfor.errors import InputError
 from butfor.evaluate.datasets import cells
 from butfor.evaluate.datasets.records import Record, Source
 from butfor.evaluate.question import Question
@@ -16,6 +17,7 @@ from butfor.methods.base import Scalar
 Reader: TypeAlias = Callable[[Record], Question]
 """It raises `InputError` for a faulty row."""
 
+_FORMAT = 1
 _SENTENCE_END = re.compile(r"[.!?]['\"”)]*\s+(?=['\"“]?[A-Z])")
 _ABBREVIATION = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof|St|vs|[A-Z])\.$")
 
@@ -32,6 +34,12 @@ class Layout:
     """A further test, for fields that many other files have too."""
     retold: bool = False
     """Whether families must be found among stories that are variants of each other."""
+
+
+def check_format(record: Record) -> None:
+    """For a row that butfor wrote."""
+    if str(version := record.first("format") or _FORMAT) != str(_FORMAT):
+        raise InputError(f"it has format {version!r}; this butfor reads {_FORMAT}")
 
 
 def split_question(text: str) -> tuple[str, str]:

@@ -11,7 +11,7 @@ from butfor.errors import InputError
 from butfor.evaluate.datasets import cladder, commonsense, formal, generated, judgements, own
 from butfor.evaluate.datasets.dataset import DataSet, Fault
 from butfor.evaluate.datasets.families import story_families
-from butfor.evaluate.datasets.layout import Layout, Reader
+from butfor.evaluate.datasets.layout import Layout, Reader, check_format
 from butfor.evaluate.datasets.records import Record, Source, read_source
 from butfor.evaluate.question import Question
 from butfor.llm.stated import StatedAnswer
@@ -120,6 +120,8 @@ def _recognise(source: Source) -> tuple[Layout, Source]:
 def _read(read: Reader, record: Record) -> Question:
     if record.problem:
         raise InputError(record.problem)
+    if "written_by" in record.row and "checked_by" in record.row:  # From `butfor probe`.
+        check_format(record)
     try:
         return read(record)
     except KeyError as error:
