@@ -6,6 +6,7 @@ import pytest
 
 import butfor
 from butfor.errors import InputError
+from butfor.evaluate.derivation import derive
 from butfor.evaluate.question import Question
 from butfor.evaluate.run import Run
 from butfor.evaluate.runner import evaluate
@@ -119,6 +120,15 @@ def test_shots_show_the_gold_that_is_scored(tmp_path):
     asked = [replace(each, clean_gold=StatedAnswer.verdict(False)) for each in questions(2)]
     results(tmp_path, asked, llm := ScriptedLlm("No"), shots=1, gold="clean")
     assert [request.messages[1]["content"] for request in llm.requests] == ["Answer: no"] * 2
+
+
+def test_shots_show_their_working_to_cot_alone(tmp_path):
+    items = butfor.generate(2, nodes=3, types="binary", forms="number", tasks="observational")
+    asked, llm = list(map(Question.from_item, items)), ScriptedLlm("0.5")
+    evaluate(asked, tmp_path, [llm], [DIRECT, find_method("cot")], Settings(shots=1))
+    direct, _, cot, _ = (request.messages[1]["content"] for request in llm.requests)
+    assert direct == f"Answer: {round(asked[1].gold.value, 3)}"
+    assert cot == f"{derive(asked[1])}\n{direct}"
 
 
 def test_a_dry_run_counts_what_is_lacking_and_writes_nothing(tmp_path):

@@ -56,6 +56,14 @@ class Question:
         """`stated` or `clean`. A question with no noise has only the one gold."""
         return (self.clean_gold if kind == "clean" else None) or self.gold
 
+    def gold_as_asked(self, kind: str = "stated") -> StatedAnswer:
+        """As a reply should give it: a generated item asks for three decimal places."""
+        gold = self.gold_by(kind)
+        if not self.is_generated or gold.low is None or gold.high is None:
+            return gold
+        # Adding zero turns -0.0 into 0.0.
+        return StatedAnswer.range(round(gold.low, 3) + 0.0, round(gold.high, 3) + 0.0)
+
     def problem(self, *, context: bool = True, annotations: bool = False) -> Problem:
         """What a method may see."""
         return Problem(

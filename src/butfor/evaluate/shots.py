@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from random import Random
 
-from butfor.errors import InputError
+from butfor.errors import ButforError, InputError
 from butfor.evaluate.question import Question
 from butfor.evaluate.settings import Settings
 from butfor.methods.base import Example
@@ -17,6 +18,7 @@ class Shots:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._examples: dict[str, Example] = {}
         self._pools: dict[str, list[Question]] = defaultdict(list)
         shuffled = list(settings.examples if settings.shots else ())
         Random(settings.seed).shuffle(shuffled)
@@ -46,9 +48,20 @@ class Shots:
         return drawn
 
     def _example(self, question: Question) -> Example:
-        problem = question.problem(context=not self._settings.options.no_context)
-        gold = question.gold_by(self._settings.gold)
-        return Example(problem, gold, str(question.annotations.get("working", "")))
+        if question.id not in self._examples:
+            problem = question.problem(context=not self._settings.options.no_context)
+            gold = question.gold_as_asked(self._settings.gold)
+            self._examples[question.id] = Example(problem, gold, self._working(question))
+        return self._examples[question.id]
+
+    def _working(self, question: Question) -> str:
+        """Examples that only state an answer would teach `cot` not to reason."""
+        from butfor.evaluate.derivation import working
+
+        if not self._settings.options.no_context:  # The working would quote what is withheld.
+            with suppress(ButforError):
+                return working(question, self._settings.gold)
+        return ""
 
 
 def shuffled_families(questions: Sequence[Question], seed: int) -> list[Question]:

@@ -178,7 +178,7 @@ def _add_derivations(
 
     formal = [at for at in items if {"model", "query"} <= results.questions[at].annotations.keys()]
     formal = [at for at in formal if "derivation" not in results.questions[at].annotations]
-    gold = "clean_" if results.runs[0].settings.get("gold") == "clean" else ""
+    gold = results.runs[0].settings["gold"]
     for count, place in enumerate(sorted(formal, key=lambda at: (is_easy(at), at))):
         if most is None or count < most:
             derivation = _derivation(results.questions[place], gold)
@@ -187,10 +187,10 @@ def _add_derivations(
         items[place]["parts"].insert(0, ("Derivation", texts(derivation)))
 
 
-def _derivation(question: Question, prefix: str) -> str:
+def _derivation(question: Question, gold: str) -> str:
     from butfor.evaluate.derivation import derive
 
     try:
-        return derive(question, prefix)
+        return derive(question, gold)
     except ButforError as error:
         return f"The engine cannot work this out: {error}"

@@ -8,18 +8,14 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from butfor.errors import ButforError, InputError
-from butfor.evaluate.derivation import derive
+from butfor.evaluate.derivation import working
 from butfor.evaluate.question import Question
 from butfor.llm.messages import Message, user
 from butfor.llm.progress import Progress
-from butfor.llm.stated import StatedAnswer
 from butfor.methods.base import Example, prompt
 from butfor.model.suggestions import quote
 
 Tell: TypeAlias = Callable[[str], object]
-
-_DECIMALS = 3
-"""What our items ask for."""
 
 
 @dataclass(frozen=True)
@@ -41,11 +37,11 @@ def make_lessons(questions: Sequence[Question], method: str, tell: Tell) -> list
     with closing(Progress(len(questions), "preparing")) as progress:
         for each in questions:
             try:
-                working = _working(each) if method == "cot" else ""
+                shown = working(each) if method == "cot" else ""
             except ButforError as error:
                 faults.append(f"item {quote(each.id)}: {error}")
             else:
-                reply = Example(each.problem(), _as_asked(each), working).reply
+                reply = Example(each.problem(), each.gold_as_asked(), shown).reply
                 lessons.append(Lesson(each.id, asking(each, method), reply))
             progress.advance()
     if not lessons:
@@ -57,22 +53,3 @@ def make_lessons(questions: Sequence[Question], method: str, tell: Tell) -> list
 
 def canary_warning(name: str) -> str:
     return f"{name} has a canary: its publisher asks that it be kept out of training data."
-
-
-def _working(question: Question) -> str:
-    notes = question.annotations
-    if given := notes.get("derivation"):
-        return str(given)
-    if notes.get("model") and notes.get("query"):
-        return derive(question)
-    if given := notes.get("explanation"):
-        return str(given)
-    raise InputError("it has no `derivation`, no `explanation`, and no `model` with `query`")
-
-
-def _as_asked(question: Question) -> StatedAnswer:
-    gold = question.gold
-    if not question.is_generated or gold.low is None or gold.high is None:
-        return gold
-    # Adding zero turns -0.0 into 0.0.
-    return StatedAnswer.range(round(gold.low, _DECIMALS) + 0.0, round(gold.high, _DECIMALS) + 0.0)
