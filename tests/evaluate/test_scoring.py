@@ -29,6 +29,8 @@ number, span, option = StatedAnswer.number, StatedAnswer.range, StatedAnswer.opt
         ("0", span(0.001, 0.004), False, 1),
         ("0 to 0.5", span(0.001, 0.5), True, 0),
         ("45%", number(45), True, None),
+        ("150%", number(1.5), True, None),
+        ("110 to 150%", span(1.1, 1.5), True, 0),
         ("0.45%", number(0.45), False, None),
         ("0 to 1", number(0.745), False, None),
         ("0.2 to 0.5", span(0.201, 0.499), True, 0),

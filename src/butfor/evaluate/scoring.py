@@ -81,9 +81,10 @@ def score(
 def _paired_ends(answer: StatedAnswer, gold: StatedAnswer) -> list[tuple[float, float]]:
     assert answer.low is not None and answer.high is not None
     assert gold.low is not None and gold.high is not None
-    # A gold of 45 is no probability: the quantity's unit is the per cent, and "45%" states it.
-    scale = 100 if answer.percent and not gold.percent and max(gold.high, -gold.low) > 1 else 1
-    return [(answer.low * scale, gold.low), (answer.high * scale, gold.high)]
+    # "45%" states a gold of 45, whose unit is the per cent, and "150%" a gold of 1.5 too.
+    scales = (1, 100) if answer.percent and max(gold.high, -gold.low) > 1 else (1,)
+    readings = ([(answer.low * s, gold.low), (answer.high * s, gold.high)] for s in scales)
+    return min(readings, key=lambda pairs: sum(abs(said - true) for said, true in pairs))
 
 
 def _score_text(text: str, golds: Sequence[str]) -> Score:
