@@ -112,3 +112,7 @@ def test_stories_of_a_model_have_that_model_s_answers():
 def test_an_impossible_option_is_named_at_once(options, message):
     with pytest.raises(butfor.ButforError, match=message):
         butfor.generate(**options)
+
+
+def test_noise_may_name_the_clean_row_as_a_study_does():
+    assert list(butfor.generate(2, noise="none,VP")) == list(butfor.generate(2, noise="VP"))

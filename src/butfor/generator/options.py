@@ -203,9 +203,7 @@ def _sizes(nodes: Any) -> range:
 
 def _noise(names: Any, severity: float) -> tuple[NoiseSetting, ...]:
     """Each entry is `KIND`, `KIND:PROBABILITY` or `KIND:PROBABILITY:SEVERITY`."""
-    entries = [entry.upper() for entry in _split(names)]
-    if entries in ([], ["NONE"]):
-        return ()
+    entries = [entry.upper() for entry in _split(names) if entry.upper() != "NONE"]
     settings = {}
     for entry in entries:
         name, *numbers = entry.split(":")
