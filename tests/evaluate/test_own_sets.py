@@ -190,3 +190,12 @@ def test_one_small_gold_has_every_number_asked_for_in_significant_figures(tmp_pa
     (path := tmp_path / "set.csv").write_text("text,answer\nHow rare?,0.0002\nHow many?,3\nFog?,no")
     asked = ["significant" in each.problem().text for each in load(path).questions]
     assert asked == [True, True, False]
+
+
+def test_an_empty_file_does_not_spoil_its_folder(tmp_path):
+    """`probe` leaves one when it rejects nothing, and `generate --split` when a share is small."""
+    (tmp_path / "items.csv").write_text(CLEAN)
+    (tmp_path / "rejected.jsonl").touch()
+    data = load(tmp_path)
+    assert len(data.questions) == 2
+    assert "rejected.jsonl" in data.warnings()[-1]

@@ -12,7 +12,7 @@ from butfor.evaluate.datasets import cladder, commonsense, formal, generated, ju
 from butfor.evaluate.datasets.dataset import DataSet, Fault
 from butfor.evaluate.datasets.families import story_families
 from butfor.evaluate.datasets.layout import Layout, Reader, check_format
-from butfor.evaluate.datasets.records import Record, Source, read_source
+from butfor.evaluate.datasets.records import NotQuestions, Record, Source, read_source
 from butfor.evaluate.question import Question
 from butfor.llm.stated import StatedAnswer
 from butfor.model.suggestions import quote
@@ -25,10 +25,6 @@ _LAYOUTS = tuple(
 _COLUMNS = frozenset(chain(own.TEXTS, own.ANSWERS, *(each.fields.split() for each in _LAYOUTS)))
 _ROWS_TO_RECOGNISE = 20
 _SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".parquet")
-
-
-class NotQuestions(InputError):
-    """A file of some other kind, which a folder of questions may well hold."""
 
 
 def load_file(path: Path, items: bool = True) -> DataSet:

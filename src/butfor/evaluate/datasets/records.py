@@ -26,6 +26,10 @@ _LISTS_OF_ROWS = ("examples", "evidence_query_pairs", "questions", "items", "dat
 _PREAMBLE = re.compile(r"(?:\s*(?:#|//|```)[^\n]*\n)*\s*")
 
 
+class NotQuestions(InputError):
+    """A file of some other kind, which a folder of questions may well hold."""
+
+
 @dataclass(frozen=True)
 class Record:
     """A row. Its fields are found under `fold` of their names."""
@@ -85,7 +89,7 @@ def read_source(path: Path, columns: Collection[str] = ()) -> Source:
         return Source(path, _json_lines(read_lines(path)))
     text = read_text(path, MAX_WHOLE_BYTES)
     if not text.strip():
-        raise InputError(f"{path} is empty")
+        raise NotQuestions(f"{path} is empty")
     start = len(preamble[0]) if (preamble := _PREAMBLE.match(text)) else 0
     if not re.match(r'\{|\[\s*[{\["\]]', text[start : start + 200]):
         return _table(path, text, columns)

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from butfor.errors import InputError
 from butfor.evaluate.datasets import DataSet, Fault, cells, load
-from butfor.evaluate.datasets.loading import NotQuestions
 from butfor.evaluate.datasets.own import CONTEXTS, TEXTS
-from butfor.evaluate.datasets.records import Record, fold, read_source
+from butfor.evaluate.datasets.records import NotQuestions, Record, fold, read_source
 from butfor.evaluate.question import Question
 from butfor.files import read_text
 from butfor.methods.base import Scalar
