@@ -55,6 +55,17 @@ def read_lines(path: PathLike) -> Iterator[str]:
         raise InputError(f"cannot read {path}: {_reason(error)}") from None
 
 
+def suffix(path: PathLike) -> str:
+    """In lower case, and that of the file inside if it is gzipped."""
+    return Path(str(path).lower().removesuffix(".gz")).suffix
+
+
+def check_format(what: object, version: object, known: int) -> None:
+    """Refuse what a later butfor has stored."""
+    if version != known:
+        raise InputError(f"{what} has format {version!r}; this butfor reads {known}")
+
+
 def cache_folder() -> Path:
     """Where things are kept that can be fetched or built again."""
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "butfor"
@@ -94,6 +105,29 @@ def replacing(path: PathLike) -> Iterator[Callable[[bytes], None]]:
             stream.close()
         if not in_place:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def folder_lock(folder: PathLike) -> Iterator[Path]:
+    """Make the folder and hold it. The system frees the lock however the process ends."""
+    from filelock import FileLock, Timeout
+
+    path = Path(folder)
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(path / ".lock")
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"another run is using {path}; wait, or choose another folder") from None
+    except FileExistsError:
+        raise InputError(f"{path} is a file, and a run needs a folder") from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise InputError(f"cannot use the folder {path}: {str(reason).lower()}") from None
+    try:
+        yield path
+    finally:
+        lock.release()
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from butfor.audit.intervals import mean_interval, proportion_interval
-from butfor.audit.paired import compare, holm, sign_flip_test
+from butfor.audit.paired import compare, holm
 
 
 def ends(estimate, tolerance=1e-9):
@@ -72,7 +72,7 @@ def test_sign_flips_agree_with_enumeration(seed, divisor):
     sums = np.random.default_rng(seed).integers(-4, 8, 11)
     totals = np.array(list(product((-1, 1), repeat=11))) @ sums
     halves, families = np.repeat(sums / divisor / 2, 2), np.repeat(np.arange(11), 2)
-    assert sign_flip_test(halves, families) == pytest.approx(
+    assert compare(np.zeros_like(halves), halves, families).p == pytest.approx(
         (abs(totals) >= abs(sums.sum())).mean()
     )
 
@@ -83,7 +83,7 @@ def test_sign_flips_of_any_numbers_agree_with_simulation(size):
     values = rng.normal(1.5 / np.sqrt(size), 1, size)
     totals = rng.choice((-1, 1), (10_000, size)) @ values
     expected = (abs(totals) >= abs(values.sum())).mean()
-    assert sign_flip_test(values) == pytest.approx(expected, abs=0.02)
+    assert compare(np.zeros_like(values), values).p == pytest.approx(expected, abs=0.02)
 
 
 def test_full_agreement_leaves_an_open_interval():

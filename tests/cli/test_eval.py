@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from butfor.cli import main
+from butfor.files import folder_lock
 from butfor.llm import caller
-from butfor.llm.store import folder_lock
 from tests.llm.mock_server import MockServer, completion, failure, prompt_of
 
 COUNT = 60

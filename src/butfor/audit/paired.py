@@ -37,14 +37,6 @@ def compare(before: ArrayLike, after: ArrayLike, clusters: Clusters = None) -> P
     return Paired(_difference(sample), _flipped(sample.sums), sample.size, gained, lost)
 
 
-def sign_flip_test(differences: ArrayLike, clusters: Clusters = None) -> float:
-    """The two-sided chance of so large a total, were each cluster's sign tossed for.
-
-    For right-or-wrong scores with no clusters, this is McNemar's exact test.
-    """
-    return _flipped(Sample(differences, clusters).sums)
-
-
 def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's (1979) adjusted values, which bound the chance of any false finding among them."""
     adjusted, floor = [1.0] * len(p_values), 0.0
@@ -63,6 +55,10 @@ def _difference(sample: Sample) -> Estimate:
 
 
 def _flipped(sums: NDArray[np.float64]) -> float:
+    """The two-sided chance of so large a total, were each cluster's sign tossed for.
+
+    For right-or-wrong scores with no clusters, this is McNemar's exact test.
+    """
     sums = sums[np.abs(sums) > 1e-12]
     if not sums.size:
         return 1.0

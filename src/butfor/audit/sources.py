@@ -25,7 +25,7 @@ from butfor.audit.sheets import (
 )
 from butfor.errors import InputError
 from butfor.evaluate.run import Run
-from butfor.files import read_lines, read_text
+from butfor.files import read_lines, read_text, suffix
 from butfor.model.formats.table import fold
 from butfor.model.suggestions import quote
 
@@ -136,13 +136,12 @@ def _opening(path: Path) -> bytes:
 
 
 def _read(path: Path, wanted: Collection[str]) -> Sheet:
-    opening = _opening(path)
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if opening.startswith(b"PAR1") or (opening and suffix == ".parquet"):
+    opening, kind = _opening(path), suffix(path)
+    if opening.startswith(b"PAR1") or (opening and kind == ".parquet"):
         return read_parquet(path, wanted)
     if opening.startswith(b"PK\x03\x04"):
         return _inspect(logs.read_inspect_zip(path), path, wanted)
-    if suffix not in (".json", ".jsonl", ".ndjson") and not opening.lstrip().startswith(b"{"):
+    if kind not in (".json", ".jsonl", ".ndjson") and not opening.lstrip().startswith(b"{"):
         return read_delimited(path, wanted)
     rows = _json_rows(path, plain=opening.startswith(b'{"'))
     if (first := next(rows, None)) is None:

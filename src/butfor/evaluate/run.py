@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from butfor.errors import InputError
 from butfor.evaluate.question import Question
-from butfor.files import PathLike, read_lines, read_text, replacing, write_file
+from butfor.files import PathLike, check_format, read_lines, read_text, replacing, write_file
 from butfor.llm.messages import Ending, Exchange, Reply, Request
 from butfor.llm.store import read_exchanges
 
@@ -151,8 +151,7 @@ def _checked(text: str, place: str) -> dict[str, Any]:
         version = row["format"]
     except (ValueError, RecursionError, KeyError, TypeError):
         raise InputError(f"{place}: this is damaged, or is not part of a run") from None
-    if version != FORMAT:
-        raise InputError(f"{place}: the format is {version!r}; this butfor reads {FORMAT}")
+    check_format(place, version, FORMAT)
     return row
 
 

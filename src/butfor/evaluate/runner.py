@@ -16,11 +16,11 @@ from butfor.evaluate.settings import Settings
 from butfor.evaluate.spool import Spool
 from butfor.evaluate.unaided import JOURNAL, perform_unaided
 from butfor.evaluate.work import Keep, Performed, Work, perform
-from butfor.files import PathLike
+from butfor.files import PathLike, folder_lock
 from butfor.generator.spreading import Spread, in_turn
 from butfor.llm.backend import Llm
 from butfor.llm.settings import Limits
-from butfor.llm.store import ReplyStore, folder_lock
+from butfor.llm.store import ReplyStore
 from butfor.methods.base import Method
 from butfor.model.suggestions import quote
 from butfor.version import __version__

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from butfor.errors import InputError, ModelError
-from butfor.files import PathLike, read_text
+from butfor.files import PathLike, check_format, read_text
 from butfor.model.graph import Graph
 from butfor.model.suggestions import quote, suggest
 
@@ -103,8 +103,7 @@ def _read(path: Path) -> Domain:
 
 def _domain(name: str, table: dict[str, Any]) -> Domain:
     top = _Table(table, "the domain", _KEYS)
-    if (version := table.get("format", _FORMAT)) != _FORMAT:
-        raise InputError(f"the domain has format {version!r}, and this butfor reads {_FORMAT}")
+    check_format("the domain", table.get("format", _FORMAT), _FORMAT)
     scene = Scene(
         top.text("one"),
         top.text("many"),

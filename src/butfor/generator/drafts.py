@@ -12,9 +12,8 @@ from pathlib import Path
 from typing import IO
 
 from butfor.errors import InputError
-from butfor.files import read_text, write_file
+from butfor.files import folder_lock, read_text, write_file
 from butfor.generator.summary import Row, Summary
-from butfor.llm.store import folder_lock
 
 FORMAT = 1
 

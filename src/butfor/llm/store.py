@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from threading import Lock
 from typing import Any, Self
 
-from butfor.errors import InputError
-from butfor.files import PathLike
+from butfor.files import PathLike, check_format
 from butfor.llm.ledger import Ledger
 from butfor.llm.messages import Ending, Exchange, Reply, Request
 
@@ -80,33 +78,9 @@ def read_exchanges(folder: Path, keys: Collection[str] | None = None) -> Iterato
             yield exchange
 
 
-@contextmanager
-def folder_lock(folder: PathLike) -> Iterator[Path]:
-    """Make the folder and hold it. The system frees the lock however the process ends."""
-    from filelock import FileLock, Timeout
-
-    path = Path(folder)
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(path / ".lock")
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise InputError(f"another run is using {path}; wait, or choose another folder") from None
-    except FileExistsError:
-        raise InputError(f"{path} is a file, and a run needs a folder") from None
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", error)
-        raise InputError(f"cannot use the folder {path}: {str(reason).lower()}") from None
-    try:
-        yield path
-    finally:
-        lock.release()
-
-
 def _exchanges(ledger: Ledger) -> Iterator[tuple[int, Exchange]]:
     for place, row in ledger.rows():
-        if (version := row.get("format", FORMAT)) != FORMAT:
-            raise InputError(f"{ledger.path} has format {version!r}; this butfor reads {FORMAT}")
+        check_format(ledger.path, row.get("format", FORMAT), FORMAT)
         try:
             request = Request(row["request"]["messages"], sample=row["sample"])
             exchange = Exchange(request, _reply(row), row["key"])

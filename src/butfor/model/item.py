@@ -11,7 +11,7 @@ from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
 from butfor.errors import InputError
-from butfor.files import PathLike, read_lines
+from butfor.files import PathLike, check_format, read_lines
 from butfor.model.answer import Status, Verdict
 
 if TYPE_CHECKING:
@@ -120,8 +120,7 @@ class Item:
     def from_row(cls, row: object) -> Item:
         if not isinstance(row, dict) or "format" not in row:
             raise InputError("this is not a generated item: it has no `format`")
-        if row["format"] != FORMAT:
-            raise InputError(f"the item has format {row['format']!r}; this butfor reads {FORMAT}")
+        check_format("the item", row["format"], FORMAT)
         try:
             variables = tuple(_build(VariableInfo, each) for each in row["variables"])
             parts = {

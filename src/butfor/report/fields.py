@@ -17,26 +17,26 @@ def answer_fields(answer: Answer) -> dict[str, Any]:
     interval = answer.sampling_interval
     return {
         "status": str(answer.status),
-        "value": _number(answer.value),
-        "low": _number(answer.low),
-        "high": _number(answer.high),
+        "value": finite(answer.value),
+        "low": finite(answer.low),
+        "high": finite(answer.high),
         "sharp": None if answer.sharp is None else bool(answer.sharp),
         "verdict": answer.verdict,
         "choice": answer.choice,
-        "guess": answer.guess if isinstance(answer.guess, str) else _number(answer.guess),
+        "guess": answer.guess if isinstance(answer.guess, str) else finite(answer.guess),
         "assumptions": list(answer.assumptions),
         "reason": answer.reason,
         "clash": [write_statement(statement) for statement in answer.clash],
         "missing": answer.missing,
-        "standard_error": _number(answer.standard_error),
-        "sampling_interval": [_number(end) for end in interval] if interval else None,
+        "standard_error": finite(answer.standard_error),
+        "sampling_interval": [finite(end) for end in interval] if interval else None,
         "warnings": list(answer.warnings),
         "steps": list(answer.steps),
         "reading": _reading(answer.reading) if answer.reading else None,
     }
 
 
-def _number(value: float | None) -> float | None:
+def finite(value: float | None) -> float | None:
     """JSON has no infinity, so an open end is null."""
     return float(value) if value is not None and math.isfinite(value) else None
 

@@ -11,11 +11,12 @@ from typing import Any
 
 from butfor.audit.intervals import Estimate, mean_interval
 from butfor.audit.membership import Scored, area_under_curve, matched_on_length
+from butfor.report.fields import finite
 from butfor.report.page import Block, Folded, Notice
 from butfor.report.plots import IntervalPlot, Mark
-from butfor.report.run.context import counted
 from butfor.report.study import gap
 from butfor.report.tables import Cell, Table, number
+from butfor.report.text import counted
 
 FORMAT = 1
 
@@ -59,7 +60,7 @@ class LeakReport:
     def fields(self) -> dict[str, Any]:
         items = [
             {"id": each.id, "set": name}
-            | {key: _finite(score(each, self.k)) for key, (_, score) in _SCORES.items()}
+            | {key: finite(score(each, self.k)) for key, (_, score) in _SCORES.items()}
             | {"tokens": each.tokens, "windows": each.windows}
             for name, texts in self.sets.items()
             for each in texts
@@ -188,12 +189,8 @@ def _shown(value: Estimate) -> Cell:
     return number(value if math.isfinite(value.low) else value.estimate, 2)
 
 
-def _finite(value: float) -> float | None:
-    return value if math.isfinite(value) else None
-
-
 def _plain(estimates: Mapping[str, Estimate]) -> dict[str, dict[str, float | None]]:
     return {
-        key: {name: _finite(value) for name, value in vars(each).items()}
+        key: {name: finite(value) for name, value in vars(each).items()}
         for key, each in estimates.items()
     }

@@ -21,6 +21,7 @@ from butfor.report.run import PAGE, RunReport, context
 from butfor.report.run.browser import Extent, browser
 from butfor.report.run.results import Condition, Results, Row
 from butfor.report.tables import Cell, Table, p_value, percent, points
+from butfor.report.text import counted
 
 PAPER = "Paper's, %"
 
@@ -157,8 +158,8 @@ def write_study(title: str, findings: Sequence[Block], results: Results) -> RunR
     llms = ", ".join(each[0].llm for each in by_llm(results) if each[0].llm != NO_LLM)
     families = len(set(results.families.tolist()))
     scope = (
-        f"{context.counted(len(results.questions), 'item')} in "
-        f"{context.counted(families, 'family', 'families')}, asked of {llms or 'no llm'}."
+        f"{counted(len(results.questions), 'item')} in "
+        f"{counted(families, 'family', 'families')}, asked of {llms or 'no llm'}."
     )
     blocks = [*context.cautions(results), *findings]
     rows = [row for each in results.conditions for row in each.rows]

@@ -15,6 +15,7 @@ from typing import Literal, TypeAlias
 from rich.cells import cell_len, set_cell_size
 
 from butfor.audit.intervals import Estimate
+from butfor.report.fields import finite
 from butfor.report.text import one_line
 
 Style: TypeAlias = Literal["percent", "points", "number", "p"]
@@ -175,11 +176,11 @@ class Table:
     def _plain_columns(self) -> Iterator[tuple[str, list[Plain]]]:
         for place, name in enumerate(self.columns):
             cells = [row[place] for row in self.rows]
-            yield name, [_finite(c.value) if isinstance(c, Figure) else c for c in cells]
+            yield name, [finite(c.value) if isinstance(c, Figure) else c for c in cells]
             intervals = [cell.interval if isinstance(cell, Figure) else None for cell in cells]
             if any(intervals):
                 for at, end in enumerate(("low", "high")):
-                    yield f"{name} {end}", [_finite(i[at]) if i else None for i in intervals]
+                    yield f"{name} {end}", [finite(i[at]) if i else None for i in intervals]
 
 
 def wrapped(text: str, width: int | None) -> str:
@@ -189,10 +190,6 @@ def wrapped(text: str, width: int | None) -> str:
 
 def file_stem(title: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", title.lower()))[:80] or "table"
-
-
-def _finite(value: float) -> float | None:
-    return value if math.isfinite(value) else None
 
 
 def _inert(cell: Plain) -> Plain:

@@ -1,4 +1,4 @@
-"""Users' words, made safe to print."""
+"""Words that are fit to print: users' own made safe, and counts with their nouns."""
 
 import unicodedata
 
@@ -22,3 +22,7 @@ _BIDI = frozenset({"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"
 
 def one_line(sentence: str) -> str:
     return printable(" ".join(sentence.split()))
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or f'{one}s'}"

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from butfor.errors import InputError
 from butfor.evaluate.work import attempt
-from butfor.files import cache_folder
+from butfor.files import cache_folder, folder_lock
 from butfor.llm.backend import Llm, open_llm
 from butfor.llm.batch import BatchLlm
 from butfor.llm.conversation import Conversation
@@ -20,7 +20,7 @@ from butfor.llm.messages import Exchange, Unusable
 from butfor.llm.scripted import ScriptedLlm
 from butfor.llm.settings import Limits, LlmSettings
 from butfor.llm.stated import Kind
-from butfor.llm.store import ReplyStore, folder_lock
+from butfor.llm.store import ReplyStore
 from butfor.methods.base import Method, Options, Problem, Result
 from butfor.methods.registry import find_method
 from butfor.model.answer import Answer, Status

@@ -15,12 +15,13 @@ from importlib.resources import files
 from pathlib import Path
 
 from butfor.errors import ButforError
+from butfor.files import folder_lock
 from butfor.llm.backend import Llm
 from butfor.llm.conversation import Conversation, say
 from butfor.llm.driver import Driver
 from butfor.llm.messages import Unusable, system, user
 from butfor.llm.settings import Limits
-from butfor.llm.store import ReplyStore, folder_lock
+from butfor.llm.store import ReplyStore
 from butfor.model.answer import Answer, Status
 from butfor.model.item import Item
 from butfor.read import answer_story

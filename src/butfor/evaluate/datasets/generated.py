@@ -6,7 +6,7 @@ import json
 from dataclasses import replace
 
 from butfor.evaluate.datasets import cells
-from butfor.evaluate.datasets.layout import Layout, check_format
+from butfor.evaluate.datasets.layout import Layout, check_row_format
 from butfor.evaluate.datasets.records import Record
 from butfor.evaluate.question import Question
 from butfor.model.item import Item
@@ -24,7 +24,7 @@ def _item(record: Record) -> Question:
 
 def _question(record: Record) -> Question:
     """In Parquet, objects that differ in shape from row to row are JSON text."""
-    check_format(record)
+    check_row_format(record)
     objects = {name: record.row.get(name) for name in ("metadata", "annotations")}
     decoded = {name: json.loads(text) for name, text in objects.items() if isinstance(text, str)}
     return Question.from_row({**record.row, **decoded})

@@ -8,10 +8,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from butfor.errors import InputError
 from butfor.evaluate.datasets import cells
 from butfor.evaluate.datasets.records import Record, Source
 from butfor.evaluate.question import Question
+from butfor.files import check_format
 from butfor.methods.base import Scalar
 
 Reader: TypeAlias = Callable[[Record], Question]
@@ -36,10 +36,9 @@ class Layout:
     """Whether families must be found among stories that are variants of each other."""
 
 
-def check_format(record: Record) -> None:
-    """For a row that butfor wrote."""
-    if str(version := record.first("format") or _FORMAT) != str(_FORMAT):
-        raise InputError(f"it has format {version!r}; this butfor reads {_FORMAT}")
+def check_row_format(record: Record) -> None:
+    """For a row that butfor wrote, which may have been saved as a table since."""
+    check_format("it", cells.typed(record.first("format") or _FORMAT), _FORMAT)
 
 
 def split_question(text: str) -> tuple[str, str]:

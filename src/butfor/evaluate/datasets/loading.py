@@ -11,9 +11,10 @@ from butfor.errors import InputError
 from butfor.evaluate.datasets import cladder, commonsense, formal, generated, judgements, own
 from butfor.evaluate.datasets.dataset import DataSet, Fault
 from butfor.evaluate.datasets.families import story_families
-from butfor.evaluate.datasets.layout import Layout, Reader, check_format
+from butfor.evaluate.datasets.layout import Layout, Reader, check_row_format
 from butfor.evaluate.datasets.records import NotQuestions, Record, Source, read_source
 from butfor.evaluate.question import Question
+from butfor.files import suffix
 from butfor.llm.stated import StatedAnswer
 from butfor.model.suggestions import quote
 
@@ -74,8 +75,7 @@ def load_folder(folder: Path, items: bool = True) -> DataSet:
     """All the sets in a folder and its `data` folder, which must be of one kind."""
     sets, passed_over = [], []
     for path in sorted([*folder.glob("*"), *folder.glob("data/*")]):
-        is_data = path.name.lower().removesuffix(".gz").endswith(_SUFFIXES)
-        if is_data and path.is_file() and not path.name.startswith("."):
+        if suffix(path) in _SUFFIXES and path.is_file() and not path.name.startswith("."):
             try:
                 sets.append(load_file(path, items))
             except NotQuestions:
@@ -117,7 +117,7 @@ def _read(read: Reader, record: Record) -> Question:
     if record.problem:
         raise InputError(record.problem)
     if "written_by" in record.row and "checked_by" in record.row:  # From `butfor probe`.
-        check_format(record)
+        check_row_format(record)
     try:
         return read(record)
     except KeyError as error:

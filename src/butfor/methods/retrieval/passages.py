@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from butfor.errors import InputError, LimitError
-from butfor.files import read_text
+from butfor.files import read_text, suffix
 from butfor.model.formats import table
 
 MOST_BYTES = 200_000_000
@@ -51,7 +51,7 @@ def find_files(path: Path) -> Files:
         found = Files({path.name: path})
     else:
         named = {each.relative_to(path).as_posix(): each for each in sorted(_visible(path))}
-        texts = {name: each for name, each in named.items() if _suffix(each) in SUFFIXES}
+        texts = {name: each for name, each in named.items() if suffix(each) in SUFFIXES}
         found = Files(texts, tuple(name for name in named if name not in texts))
     if not found.texts:
         raise InputError(f"{path} holds no text files ({', '.join(SUFFIXES)})")
@@ -84,14 +84,10 @@ def _visible(folder: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, paths)
 
 
-def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
 def _units(text: str, path: Path) -> Iterator[str]:
-    if _suffix(path).startswith(".json"):
+    if suffix(path).startswith(".json"):
         return _records(text, path)
-    return _cells(text, path) if _suffix(path) in (".csv", ".tsv") else _paragraphs(text)
+    return _cells(text, path) if suffix(path) in (".csv", ".tsv") else _paragraphs(text)
 
 
 def _cells(text: str, path: Path) -> Iterator[str]:

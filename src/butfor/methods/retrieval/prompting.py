@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ from butfor.errors import InputError
 from butfor.llm.conversation import Conversation, say
 from butfor.llm.messages import Message, user
 from butfor.llm.stated import StatedAnswer
+from butfor.methods import direct
 from butfor.methods._notes import Notes
 from butfor.methods.base import Method, Options, Problem, Result, prompt
 
@@ -37,10 +38,7 @@ def _solve(problem: Problem, options: Options, retrieve: bool, goal: bool) -> Co
         notes.steps["passages"] = [asdict(passage) for passage in passages]
         listed = "\n".join(f"- {passage.text}" for passage in passages)
         parts.append(prompt("g2/background", passages=listed))
-    examples = tuple(replace(example, working="") for example in problem.examples)
-    *shots, last = replace(problem, examples=examples).messages(
-        lambda each: prompt("direct", problem=each.text)
-    )
+    *shots, last = direct.messages(problem)
     return notes.result(_answer(problem, [*shots, user("\n\n".join((*parts, last["content"])))]))
 
 

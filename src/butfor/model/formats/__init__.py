@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from pathlib import Path
 
 from butfor.errors import InputError, NotationError
-from butfor.files import PathLike, read_text, write_file
+from butfor.files import PathLike, read_text, suffix, write_file
 from butfor.model.formats.scanner import error_at
 from butfor.model.model import Model
 from butfor.model.notation import parse_model, write_model
@@ -49,7 +48,7 @@ def parse_file(text: str, name: str) -> Model:
     try:
         if not text.isascii() and (half := _HALF_CHARACTER.search(text)):
             raise error_at(text, half.start(), f"{half[0]!a} is not a character")
-        return _parser(opening.lastgroup if opening else _SUFFIXES.get(_suffix(name)))(text)
+        return _parser(opening.lastgroup if opening else _SUFFIXES.get(suffix(name)))(text)
     except NotationError as error:
         error.origin = name
         raise
@@ -60,7 +59,7 @@ def save(model: Model, path: PathLike, notation: str | None = None) -> None:
 
     `notation` stands in for the model's own, for a caller that adds comments.
     """
-    match _SUFFIXES.get(_suffix(path), "notation"):
+    match _SUFFIXES.get(suffix(path), "notation"):
         case "notation":
             text = write_model(model) + "\n" if notation is None else notation
         case "bif":
@@ -82,15 +81,11 @@ def save(model: Model, path: PathLike, notation: str | None = None) -> None:
 
 
 def is_model_file(path: PathLike) -> bool:
-    return _suffix(path) in _SUFFIXES
+    return suffix(path) in _SUFFIXES
 
 
 def is_table_file(path: PathLike) -> bool:
-    return _suffix(path) in (".csv", ".tsv")
-
-
-def _suffix(path: PathLike) -> str:
-    return Path(str(path).lower().removesuffix(".gz")).suffix
+    return suffix(path) in (".csv", ".tsv")
 
 
 def _parser(format_name: str | None) -> Callable[[str], Model]:

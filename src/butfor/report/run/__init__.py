@@ -23,10 +23,10 @@ from butfor.report.plots import IntervalPlot
 from butfor.report.run import comparisons, context, measures
 from butfor.report.run.accuracy import Accuracy, across_sets
 from butfor.report.run.browser import Extent, browser
-from butfor.report.run.context import counted
 from butfor.report.run.method_scores import method_scores
 from butfor.report.run.results import Results, merge
 from butfor.report.tables import Table
+from butfor.report.text import counted
 
 FORMAT = 1
 PAGE = "report.html"

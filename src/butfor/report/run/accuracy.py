@@ -8,12 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
+from butfor.evaluate.question import Question
 from butfor.llm.stated import Form, Kind
 from butfor.report.page import Block, Folded
 from butfor.report.plots import IntervalPlot, Mark
 from butfor.report.run.context import own_wording
 from butfor.report.run.groups import NOISES, breakdowns, noise_groups
-from butfor.report.run.results import Places, Results, Row, Scores
+from butfor.report.run.results import Places, Results, Scores
 from butfor.report.tables import Cell, Table, percent
 
 OUTCOMES = ("right", "wrong", "unparsed", "cut_off", "refused", "failed")
@@ -121,7 +122,7 @@ class Accuracy:
     @cached_property
     def _baselines(self) -> dict[str, Scores]:
         items = list(zip(self.results.questions, self.results.golds, strict=True))
-        chance = [_chance(each.form, len(each.options), row) for each, row in items]
+        chance = [guess_chance(each, row["gold_kind"]) for each, row in items]
         majority = [row["gold"] == self._majorities[each.form] for each, row in items]
         return {"chance": np.array(chance), "majority": np.array(majority, dtype=float)}
 
@@ -135,10 +136,10 @@ def across_sets(sets: Sequence[Results]) -> Table:
     return Table("Accuracy by data set", heads, rows, notes, labels=2)
 
 
-def _chance(form: Form, options: int, row: Row) -> float:
+def guess_chance(question: Question, gold_kind: str) -> float:
     """Of a guess among yes and no, or the options. No guess hits a number or "contradictory"."""
-    if row["gold_kind"] in (Kind.YES, Kind.NO):
+    if gold_kind in (Kind.YES, Kind.NO):
         return 0.5
-    if row["gold_kind"] == Kind.OPTIONS and options:
-        return 1 / (2**options - 1 if form is Form.CHOICES else options)
+    if gold_kind == Kind.OPTIONS and (options := len(question.options)):
+        return 1 / (2**options - 1 if question.form is Form.CHOICES else options)
     return 0.0

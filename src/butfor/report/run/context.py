@@ -10,6 +10,7 @@ from butfor.evaluate.run import NO_LLM, Run
 from butfor.report.page import Block, Folded, Notice, Verbatim
 from butfor.report.run.results import Condition, Results
 from butfor.report.tables import Cell, Table
+from butfor.report.text import counted
 
 _FEW_FAMILIES = 10
 _MOST_FAULTS = 500
@@ -94,10 +95,6 @@ def records(results: Results) -> Iterator[Block]:
         whose = f"{run.folder}: " if results.runs[1:] else ""
         yield from (Notice(whose + warning) for warning in run.settings.get("warnings") or ())
         yield Folded(f"Settings of {run.folder}", [Verbatim(_settings(run))])
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or f'{one}s'}"
 
 
 def _settings(run: Run) -> str:

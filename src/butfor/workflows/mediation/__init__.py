@@ -13,7 +13,7 @@ from butfor.audit.reasoning import INTACT, TWIN, Trial
 from butfor.errors import InputError
 from butfor.evaluate.run import Run
 from butfor.evaluate.scoring import Tolerance, score
-from butfor.files import write_file
+from butfor.files import folder_lock, write_file
 from butfor.llm.backend import Llm
 from butfor.llm.conversation import Conversation, say
 from butfor.llm.driver import Done, Driver
@@ -21,7 +21,7 @@ from butfor.llm.messages import assistant, user
 from butfor.llm.refusals import why_unanswered
 from butfor.llm.settings import Limits
 from butfor.llm.stated import StatedAnswer
-from butfor.llm.store import ReplyStore, folder_lock
+from butfor.llm.store import ReplyStore
 from butfor.model.suggestions import quote
 from butfor.workflows.mediation import tampering
 from butfor.workflows.mediation.subjects import Subject, agree, find_subjects, find_twins

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from datetime import date
 
 from butfor.audit.shortcuts import find_shortcuts
+from butfor.files import folder_lock
 from butfor.llm.backend import Llm
 from butfor.llm.driver import Driver
 from butfor.llm.settings import Limits
-from butfor.llm.store import ReplyStore, folder_lock
+from butfor.llm.store import ReplyStore
 from butfor.report.probe import Account, Tally
 from butfor.workflows.probe.balance import arrange, choose_distractors
 from butfor.workflows.probe.checking import check

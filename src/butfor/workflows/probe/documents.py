@@ -14,7 +14,7 @@ from butfor.audit.shortcuts.terms import tokens
 from butfor.errors import ButforError, InputError
 from butfor.evaluate.datasets.layout import digest
 from butfor.evaluate.datasets.records import Record, read_source
-from butfor.files import read_text
+from butfor.files import read_text, suffix
 from butfor.model.suggestions import quote
 from butfor.workflows.probe.dates import Dated, date_in_path, read_date
 from butfor.workflows.probe.markup import DATES, Page, from_html, from_markdown, from_text
@@ -158,12 +158,11 @@ def _name(path: Path, root: Path) -> str:
 
 
 def _read(path: Path, name: str) -> Iterator[Document | Skipped]:
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if not path.is_file():
         raise InputError("it is not a plain file")
-    if suffix in _READERS:
-        yield _document(name, _READERS[suffix](read_text(path)), name)
-    elif suffix in _ROWS:
+    if (kind := suffix(path)) in _READERS:
+        yield _document(name, _READERS[kind](read_text(path)), name)
+    elif kind in _ROWS:
         for record in read_source(path, _TEXTS).records:
             try:
                 yield _document(f"{name}#{record.id('id')}", _page(record), name)

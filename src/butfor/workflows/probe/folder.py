@@ -12,7 +12,7 @@ from typing import Any
 
 from butfor.errors import InputError
 from butfor.evaluate.question import Question
-from butfor.files import read_text, write_file
+from butfor.files import check_format, read_text, write_file
 from butfor.report.probe import FORMAT, Account
 from butfor.workflows.probe.documents import RECORD
 from butfor.workflows.probe.drafts import Draft, Rejected, Task
@@ -42,7 +42,7 @@ class Destination:
         if names and RECORD not in names:
             raise InputError(f"{chosen.folder} holds other files; choose another --out")
         if names:
-            _check_format(chosen.folder / RECORD)
+            _check_record(chosen.folder / RECORD)
         return chosen
 
     @property
@@ -97,11 +97,10 @@ def rejected_row(rejected: Rejected) -> Row:
     return row | {name: getattr(draft, name) for name in shown}
 
 
-def _check_format(path: Path) -> None:
+def _check_record(path: Path) -> None:
     """A later butfor's folder must not be written over. A damaged record is only made again."""
     with suppress(ValueError, LookupError, TypeError, RecursionError):
-        if (version := json.loads(read_text(path))["format"]) != FORMAT:
-            raise InputError(f"{path} has format {version!r}; this butfor reads {FORMAT}")
+        check_format(path, json.loads(read_text(path))["format"], FORMAT)
 
 
 def _lines(rows: Sequence[Row]) -> str:

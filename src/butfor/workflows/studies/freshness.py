@@ -7,9 +7,9 @@ from statistics import fmean
 
 from butfor.audit.intervals import Estimate
 from butfor.evaluate.question import Question
-from butfor.llm.stated import Form
 from butfor.report.page import Block
 from butfor.report.plots import IntervalPlot, Mark
+from butfor.report.run.accuracy import guess_chance
 from butfor.report.run.results import Results
 from butfor.report.study import Arm, Panel, contrast, folded, gap, llm_column
 from butfor.report.tables import Cell, Table, percent, points
@@ -36,7 +36,8 @@ def conduct(lab: Lab) -> Iterator[Block]:
     panels = list(_panels(results, list(sets), "correct"))
     note = "In COPA and e-CARE the context is the premise, so without it only the options are left."
     yield from contrast("Accuracy with and without context", panels, causalprobe.WHOSE, [note])
-    yield from _beyond_chance(panels, {k: fmean(map(_chance, some)) for k, some in sets.items()})
+    chances = {k: fmean(guess_chance(q, q.gold.kind) for q in some) for k, some in sets.items()}
+    yield from _beyond_chance(panels, chances)
     yield from contrast(
         "Partial scores",
         _panels(results, list(sets), "partial"),
@@ -67,15 +68,6 @@ def _panels(results: Results, sets: Sequence[str], score: str) -> Iterator[Panel
                 for way, figure in ((_WITH, paper), (_WITHOUT, None))
             ]
             yield Panel(names | {"Set": label}, arms)
-
-
-def _chance(question: Question) -> float:
-    """Of being right by a blind guess."""
-    if question.form is Form.CHOICE:
-        return 1 / len(question.options)
-    if question.form is Form.CHOICES:
-        return 1 / float(2 ** len(question.options) - 1)
-    return 0.5 if question.form is Form.YES_NO else 0.0
 
 
 def _beyond_chance(panels: Sequence[Panel], chances: Mapping[str, float]) -> Iterator[Block]:

@@ -12,10 +12,9 @@ from statistics import fmean
 from typing import Any
 
 from butfor.errors import InputError
-from butfor.files import read_text, write_file
+from butfor.files import check_format, folder_lock, read_text, write_file
 from butfor.llm.local import check_folder, check_installed
-from butfor.llm.store import folder_lock
-from butfor.report.run.context import counted
+from butfor.report.text import counted
 from butfor.version import __version__
 from butfor.workflows.train.lessons import Lesson, Tell
 from butfor.workflows.train.settings import Tuning, trainable_name
@@ -57,8 +56,7 @@ class Record:
         path = folder / RECORD
         try:
             row = json.loads(read_text(path))
-            if row["format"] != FORMAT:
-                raise InputError(f"{path} has format {row['format']!r}; this butfor reads {FORMAT}")
+            check_format(path, row["format"], FORMAT)
             return cls(dict(row["settings"]), row["finished"], row["items"], list(row["losses"]))
         except (ValueError, RecursionError, KeyError, TypeError):
             raise InputError(

@@ -22,7 +22,7 @@ from butfor.errors import InputError
 from butfor.llm.local import load_pretrained
 from butfor.llm.memory import SMALLER_LLM, within_memory
 from butfor.llm.progress import Progress
-from butfor.report.run.context import counted
+from butfor.report.text import counted
 from butfor.workflows.train.encoding import Encoded, encode
 from butfor.workflows.train.lessons import Lesson, Tell
 from butfor.workflows.train.settings import Tuning

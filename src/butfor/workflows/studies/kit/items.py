@@ -17,7 +17,7 @@ from butfor.generator.options import Recipe, make_order
 from butfor.llm.progress import Progress
 from butfor.model.item import Item
 from butfor.model.suggestions import quote, suggest
-from butfor.report.run.context import counted
+from butfor.report.text import counted
 from butfor.workflows.studies.kit.lab import Lab
 
 STORIES = 100
