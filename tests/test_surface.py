@@ -26,7 +26,8 @@ from butfor.methods.registry import method_names
 from butfor.model.answer import Status
 from butfor.model.item import Item
 from butfor.workflows.perturb import EDITS
-from tests.llm.mock_server import MockServer
+from tests.llm.mock_server import MockServer, prompt_of
+from tests.workflows.probe import scripts
 
 TESTS = Path(__file__).resolve().parent
 RECORD = TESTS / "surface.txt"
@@ -39,7 +40,12 @@ TABLE = "t,m,z,y\n" + "".join(
     f"{i % 2},{i % 3 // 2},{i % 5 // 3},{i % 7 // 4}\n" for i in range(99)
 )
 NAMED_BY_DATA = ("tables", "edits", "steps", "strata", "arms", "missing", "controlled")
-"""Objects whose keys are titles or the user's names."""
+NAMED_BY_DATA += ("left_out", "positions", "rejected", "raw", "shortcuts")
+"""Objects whose keys are titles, the user's or a service's names, or are recorded elsewhere."""
+WRITTEN = (
+    "items.jsonl variants.jsonl run/results.jsonl run/questions.jsonl run/transcripts.jsonl "
+    "run/replies.jsonl run/settings.json run/reasoning/trials.jsonl probe/items.jsonl"
+)
 
 
 def actions_by_command(parser=None, name=""):
@@ -114,12 +120,19 @@ def printed(line):
     return out.getvalue()
 
 
+def reply(body):
+    if "JSON" in (prompt := prompt_of(body)):
+        return scripts.reply(prompt)
+    return "Half of the cases have it. The rest do not. Answer: A, 0.5"
+
+
 def json_fields():
     """Of what the commands really print and write, in the current folder."""
     Path("table.csv").write_text(TABLE)
     shutil.copy(TESTS.parent / "examples" / "orchard.txt", ".")
+    scripts.corpus_of(Path("articles"), 1)
     printed("generate -n 4 --noise VP --nodes 3 --types binary -o items.jsonl")
-    with MockServer(lambda _: "Answer: 0.5") as server:
+    with MockServer(reply) as server:
         llm = f"--llm openai:mock --base-url {server.url}"
         for name, arguments in {
             "ask": "orchard.txt --save orchard.causal",
@@ -131,12 +144,15 @@ def json_fields():
             "audit": "table.csv --treatment t --outcome y --confounder z --mediator m",
             "audit --shortcuts": "items.jsonl",
             "perturb": "items.jsonl -o variants.jsonl --edit distractor",
+            "perturb --reasoning": f"run {llm}",
+            "probe": f"articles --tasks easy {llm}",
         }.items():
             shown = json.loads(printed(f"{name} {arguments} --json"))
             yield from (f"{name} --json: {path}" for path in paths_in(shown))
-    for file in ("items", "variants", "run/results", "run/questions", "run/transcripts"):
-        rows = list(map(json.loads, Path(f"{file}.jsonl").read_text("utf-8").splitlines()))
-        yield from (f"{file}.jsonl: {path}" for path in paths_in(rows))
+    for file in WRITTEN.split():
+        text = Path(file).read_text("utf-8")
+        rows = map(json.loads, text.splitlines() if file.endswith(".jsonl") else [text])
+        yield from (f"{file}: {path}" for path in paths_in(list(rows)))
 
 
 def surface():
@@ -164,6 +180,8 @@ def test_nothing_that_was_promised_is_gone():
         ("evaluate/run-format-1/results.jsonl", "report stored"),
         ("evaluate/run-format-1/transcripts.jsonl", "report stored"),
         ("evaluate/run-format-1/replies.jsonl", "report stored"),
+        ("generator/domain-format-1.toml", "generate -n 1 --nodes 3 --domains {} -o out.jsonl"),
+        ("workflows/trials-format-1.jsonl", "audit {} --treatment reasoning --outcome correct"),
         ("cli/config-format-1.toml", "generate --config {} -o out.jsonl"),
     ],
 )
@@ -181,6 +199,22 @@ def test_format_1_is_read_and_a_later_one_refused(fixture, command, tmp_path, mo
     stored.write_text(later.replace("format = 1", "format = 2"), "utf-8")
     assert status() == 2
     assert "this butfor reads 1" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("query", "low", "high"),
+    [
+        ("P(medicine)", 0.36, 0.36),
+        ("P(recovers | do(medicine))", 0.8, 1),
+        ("ate(medicine, rash)", 0.2999, 0.2999),
+        ("P(late)", 0.15, 0.9),
+        ("E(pressure)", 124.5, 124.5),
+        ("responsibility(smoke, route=rail)", 1, 1),
+    ],
+)
+def test_the_first_notation_keeps_its_meaning(query, low, high):
+    answer = butfor.solve(butfor.load(TESTS / "model" / "model-format-1.causal"), query)
+    assert (answer.low, answer.high) == pytest.approx((low, high))
 
 
 if __name__ == "__main__":

@@ -24,8 +24,8 @@ from butfor.audit.sheets import (
     read_parquet,
 )
 from butfor.errors import InputError
-from butfor.evaluate.run import Run
-from butfor.files import read_lines, read_text, suffix
+from butfor.evaluate.run import FORMAT, Run
+from butfor.files import check_format, read_lines, read_text, suffix
 from butfor.model.formats.table import fold
 from butfor.model.suggestions import quote
 
@@ -159,6 +159,8 @@ def _read(path: Path, wanted: Collection[str]) -> Sheet:
     sheet = from_records(chain([first], rows), wanted)
     if not first[1].keys() >= _RUN:
         return sheet
+    if isinstance(version := first[1]["format"], int):  # A user's own may name a prompt's format.
+        check_format(path, version, FORMAT)
     notes = (_UNFINISHED.format(path.parent),) if _is_unfinished(path) else ()
     return replace(sheet, notes=(*sheet.notes, *notes), is_log=True)
 
