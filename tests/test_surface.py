@@ -26,6 +26,7 @@ from butfor.methods.registry import method_names
 from butfor.model.answer import Status
 from butfor.model.item import Item
 from butfor.workflows.perturb import EDITS
+from tests.command import status_of
 from tests.llm.mock_server import MockServer, prompt_of
 from tests.workflows.probe import scripts
 
@@ -187,9 +188,7 @@ def test_nothing_that_was_promised_is_gone():
 )
 def test_format_1_is_read_and_a_later_one_refused(fixture, command, tmp_path, monkeypatch, capsys):
     def status():
-        with pytest.raises(SystemExit) as end:
-            main(command.format(stored).split())
-        return end.value.code
+        return status_of(*command.format(stored).split())
 
     monkeypatch.chdir(tmp_path)
     shutil.copytree((TESTS / fixture).parent, "stored", ignore=shutil.ignore_patterns("*.py*"))

@@ -1,13 +1,8 @@
-"""An llm of a few thousand random weights whose tokens are bytes, and a way to run commands."""
-
-import json
-from contextlib import redirect_stderr, redirect_stdout
-from io import StringIO
-from types import SimpleNamespace
+"""An llm of a few thousand random weights whose tokens are bytes."""
 
 import pytest
 
-from butfor.cli import main
+from tests.command import command, read_rows, write_rows  # noqa: F401
 
 SMALLEST_REAL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -46,25 +41,3 @@ def smallest_real_llm():
     except OSError:
         pytest.skip(f"{SMALLEST_REAL} cannot be fetched")
     return SMALLEST_REAL
-
-
-def command(*arguments):
-    out, err = StringIO(), StringIO()
-    with redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as stop:
-        main(list(map(str, arguments)))
-    return SimpleNamespace(status=stop.value.code, out=out.getvalue(), err=err.getvalue())
-
-
-def command_json(*arguments):
-    done = command(*arguments, "--json")
-    assert done.status == 0, done.err
-    return json.loads(done.out)
-
-
-def write_rows(path, rows):
-    path.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-    return path
-
-
-def read_rows(path):
-    return [json.loads(line) for line in path.read_text().splitlines()]

@@ -1,25 +1,14 @@
 """Runs the audit as a user does."""
 
-import contextlib
-import io
 import json
 
-import pytest
-
-from butfor.cli import main
+from tests.command import command
 
 
 def run(*arguments):
     """The exit status, standard output and standard error. A last string is split at spaces."""
     *files, flags = map(str, arguments)
-    out, err = io.StringIO(), io.StringIO()
-    with (
-        contextlib.redirect_stdout(out),
-        contextlib.redirect_stderr(err),
-        pytest.raises(SystemExit) as stop,
-    ):
-        main(["audit", *files, *flags.split()])
-    return stop.value.code, out.getvalue(), err.getvalue()
+    return command("audit", *files, *flags.split())
 
 
 def audit(*arguments):

@@ -6,8 +6,8 @@ import pytest
 
 from butfor.errors import InputError
 from butfor.evaluate.datasets import load
+from tests.command import command, command_json, read_rows, write_rows
 from tests.llm.mock_server import MockServer
-from tests.tiny_llm import command, command_json, read_rows, write_rows
 
 CLAIM = "--treatment", "llm", "--outcome", "correct"
 

@@ -10,16 +10,14 @@ from itertools import combinations
 import pytest
 
 import butfor
-from butfor.cli import main
 from butfor.model.item import read_items
+from tests.command import status_of
 
 COMMAND = [sys.executable, "-m", "butfor", "generate"]
 
 
 def generate(*arguments):
-    with pytest.raises(SystemExit) as end:
-        main(["generate", *map(str, arguments)])
-    return end.value.code
+    return status_of("generate", *arguments)
 
 
 def test_the_bytes_depend_on_neither_jobs_nor_the_hash_seed():

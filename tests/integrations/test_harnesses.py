@@ -18,8 +18,8 @@ from butfor.audit.sources import read_results
 from butfor.errors import InputError
 from butfor.evaluate.datasets import load
 from butfor.integrations import lm_eval_task
+from tests.command import command, command_json, read_rows, write_rows
 from tests.llm.mock_server import MockServer, completion, prompt_of
-from tests.tiny_llm import command, command_json, read_rows, write_rows
 
 needs_inspect = pytest.mark.skipif(not find_spec("inspect_ai"), reason="Inspect is not installed")
 needs_lm_eval = pytest.mark.skipif(not find_spec("lm_eval"), reason="lm-eval is not installed")

@@ -13,7 +13,7 @@ import butfor
 from butfor.evaluate.datasets import load
 from butfor.generator.noise import KINDS
 from butfor.generator.options import PRESETS, TYPES
-from tests.tiny_llm import command, read_rows, write_rows
+from tests.command import command, read_rows, write_rows
 
 OWN = [
     {"id": "a", "text": "Fog?", "answer": "yes", "level": 1, "big": 10**30, "note": "half \ud83d"},

@@ -15,8 +15,8 @@ import pytest
 
 from butfor.errors import InputError
 from butfor.integrations.ray_cluster import explained, unpack
+from tests.command import command, read_rows
 from tests.llm.mock_server import MockServer, prompt_of
-from tests.tiny_llm import command, read_rows
 
 KEY, PASSWORD = "sk-9f2c41d7e8", "pw-5b1e77a0c3"
 PATIENCE = 300

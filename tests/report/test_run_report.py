@@ -9,7 +9,6 @@ from dataclasses import replace
 import pytest
 
 import butfor
-from butfor.cli import main
 from butfor.evaluate.question import Question
 from butfor.evaluate.runner import evaluate
 from butfor.evaluate.settings import Settings
@@ -22,7 +21,7 @@ from butfor.report.run import write_report
 from butfor.report.run.browser import Extent
 from butfor.report.run.results import merge
 from butfor.report.study import write_study
-from tests.tiny_llm import command_json
+from tests.command import command_json, status_of
 
 YES, NO = StatedAnswer.verdict(True), StatedAnswer.verdict(False)
 HOSTILE = "</script><!--<img src=x onerror=document.title='hit'>"
@@ -165,9 +164,7 @@ def test_a_large_run_is_browsed_by_whole_families_and_counted_in_full(tmp_path):
 
 
 def command(*arguments):
-    with pytest.raises(SystemExit) as stopped:
-        main(["report", *map(str, arguments)])
-    return stopped.value.code
+    return status_of("report", *arguments)
 
 
 def test_the_command_rebuilds_and_exports(tmp_path, capsys):

@@ -8,7 +8,8 @@ import pytest
 import butfor
 from butfor.workflows.leak import scoring
 from butfor.workflows.leak.texts import load_texts
-from tests.tiny_llm import command, command_json, save_tiny_llm, smallest_real_llm, write_rows
+from tests.command import command, command_json, write_rows
+from tests.tiny_llm import save_tiny_llm, smallest_real_llm
 
 TEXTS = ["Fog delays the ferry. Does it raise the chance of delay?", "Né?", "Rain wets grass. Why?"]
 

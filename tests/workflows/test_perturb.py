@@ -11,8 +11,8 @@ from butfor.evaluate.datasets import load
 from butfor.generator.chance import stream
 from butfor.llm.messages import Reply, Request
 from butfor.workflows.mediation import tampering
+from tests.command import command, write_rows
 from tests.llm.mock_server import MockServer
-from tests.workflows.perturbing import butfor, saved
 
 ROWS = [
     {"text": f"Anna left {thing} out. Why is it wet?", "options": ["sun", "rain"], "answer": "rain"}
@@ -22,7 +22,9 @@ ROWS = [
 
 def test_variants_go_through_eval_to_a_table_of_effects(tmp_path):
     out = tmp_path / "variants.jsonl"
-    status, said, _ = butfor("perturb", saved(tmp_path / "set.jsonl", ROWS), "-o", out, "--json")
+    status, said, _ = command(
+        "perturb", write_rows(tmp_path / "set.jsonl", ROWS), "-o", out, "--json"
+    )
     counts, rows = json.loads(said), [json.loads(line) for line in out.read_text().splitlines()]
     assert (status, counts["rows"]) == (0, len(rows))
     assert all(
@@ -33,7 +35,7 @@ def test_variants_go_through_eval_to_a_table_of_effects(tmp_path):
     )
     with MockServer(lambda body: "Answer: A") as server:
         flags = ("--llm", "openai:a", "--base-url", server.url, "--json")
-        _, said, _ = butfor("eval", out, "-o", tmp_path / "run", *flags)
+        _, said, _ = command("eval", out, "-o", tmp_path / "run", *flags)
     table = {row["Edit"]: row for row in json.loads(said)["tables"]["Effect of each edit"]}
     effects = {name: (row["Effect, points"], row["Answer flips, %"]) for name, row in table.items()}
     assert effects["options"] == effects["gold-first"] == (1, 1)
@@ -59,32 +61,34 @@ def test_a_file_of_the_first_format_still_loads():
 )
 def test_bad_input_is_named_and_writes_nothing(tmp_path, flags, words):
     out = tmp_path / "out.jsonl"
-    status, _, err = butfor("perturb", saved(tmp_path / "s.jsonl", ROWS), "-o", out, *flags.split())
+    status, _, err = command(
+        "perturb", write_rows(tmp_path / "s.jsonl", ROWS), "-o", out, *flags.split()
+    )
     assert status == 2 and words in err and not out.exists()
 
 
 def test_the_set_is_never_replaced_or_edited_twice(tmp_path):
-    data, out = saved(tmp_path / "s.jsonl", ROWS), tmp_path / "out.jsonl"
-    assert butfor("perturb", data, "-o", data)[0] == 2
-    assert butfor("perturb", data, "-o", out, "--edit", "options")[0] == 0
-    assert "edited rows already" in butfor("perturb", out, "-o", tmp_path / "again.jsonl")[2]
+    data, out = write_rows(tmp_path / "s.jsonl", ROWS), tmp_path / "out.jsonl"
+    assert command("perturb", data, "-o", data)[0] == 2
+    assert command("perturb", data, "-o", out, "--edit", "options")[0] == 0
+    assert "edited rows already" in command("perturb", out, "-o", tmp_path / "again.jsonl")[2]
 
 
 def test_reasoning_through_a_server_and_through_batch_files(tmp_path):
     rows = [question.to_row() for question in planted.products(0, 24)]
-    data, run = saved(tmp_path / "set.jsonl", rows), tmp_path / "run"
+    data, run = write_rows(tmp_path / "set.jsonl", rows), tmp_path / "run"
     script = planted.reasoner(0, reads_its_reasoning=True)
     with MockServer(lambda body: script(Request(body["messages"]))) as server:
         llm = ("--llm", "openai:a", "--base-url", server.url, "--json")
-        butfor("eval", data, "-o", run, "--method", "cot", *llm)
-        planned = json.loads(butfor("perturb", run, "--reasoning", "--dry-run", *llm)[1])
-        first, again = (json.loads(butfor("perturb", run, "--reasoning", *llm)[1]) for _ in "12")
+        command("eval", data, "-o", run, "--method", "cot", *llm)
+        planned = json.loads(command("perturb", run, "--reasoning", "--dry-run", *llm)[1])
+        first, again = (json.loads(command("perturb", run, "--reasoning", *llm)[1]) for _ in "12")
     assert (first["calls"], again["calls"]) == (planned["calls"], 0)
     assert first["results"] == again["results"] and first["results"][0]["verdict"] == "used"
     assert "goes through it" in (run / "reasoning" / "report.html").read_text()
 
     batch = ("perturb", run, "--reasoning", "--llm", "batch:a", "-o", tmp_path / "b", "--json")
-    assert butfor(*batch)[0] == 1
+    assert command(*batch)[0] == 1
     [requests] = (tmp_path / "b" / "batch").glob("*requests.jsonl")
     replies = [
         {"custom_id": row["custom_id"], "response": {"status_code": 200, "body": body}}
@@ -92,9 +96,9 @@ def test_reasoning_through_a_server_and_through_batch_files(tmp_path):
         for text in [script(Request(row["body"]["messages"]))]
         for body in [{"choices": [{"message": {"content": text}, "finish_reason": "stop"}]}]
     ]
-    status, said, _ = butfor(*batch, "--replies", saved(tmp_path / "out.jsonl", replies))
+    status, said, _ = command(*batch, "--replies", write_rows(tmp_path / "out.jsonl", replies))
     assert (status, json.loads(said)["results"]) == (0, first["results"])
-    assert "not in this run" in butfor("perturb", run, "--reasoning", "--llm", "openai:b")[2]
+    assert "not in this run" in command("perturb", run, "--reasoning", "--llm", "openai:b")[2]
 
 
 @pytest.mark.parametrize(

@@ -11,14 +11,8 @@ from butfor.llm.local import load_pretrained
 from butfor.workflows.train.encoding import encode
 from butfor.workflows.train.folder import Record
 from butfor.workflows.train.lessons import make_lessons
-from tests.tiny_llm import (
-    command,
-    command_json,
-    read_rows,
-    save_tiny_llm,
-    smallest_real_llm,
-    write_rows,
-)
+from tests.command import command, command_json, read_rows, write_rows
+from tests.tiny_llm import save_tiny_llm, smallest_real_llm
 
 pytest.importorskip("peft")
 

@@ -58,7 +58,3 @@ def scripted(name="scripted", **changes):
 def build(documents, out, llm, checker=None, **plan):
     destination = Destination.at(out, [documents])
     return probe(read_corpus([documents]), Plan(llm, checker or llm, **plan), destination, Limits())
-
-
-def rows(path):
-    return [json.loads(line) for line in path.read_text().splitlines()]

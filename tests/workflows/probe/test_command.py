@@ -2,22 +2,16 @@ import json
 
 import pytest
 
-from butfor.cli import main
+from tests.command import command, read_rows
 from tests.llm.mock_server import MockServer, completion, failure, prompt_of
-from tests.workflows.probe.scripts import ARTICLES, corpus_of, reply, rows
+from tests.workflows.probe.scripts import ARTICLES, corpus_of, reply
 
 
 @pytest.fixture
-def butfor(tmp_path, monkeypatch, capsys):
+def butfor(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     corpus_of(tmp_path / "docs", 2)
-
-    def run(*arguments):
-        with pytest.raises(SystemExit) as end:
-            main(list(map(str, arguments)))
-        return end.value.code, *capsys.readouterr()
-
-    return run
+    return command
 
 
 def served(server):
@@ -26,20 +20,22 @@ def served(server):
 
 def test_the_examples_go_through_a_server_and_into_eval(butfor, tmp_path):
     with MockServer(lambda body: reply(prompt_of(body))) as server:
-        command = ("probe", ARTICLES, "--after", "2025", "-o", "set.jsonl", *served(server))
-        status, out, err = butfor(*command)
+        arguments = ("probe", ARTICLES, "--after", "2025", "-o", "set.jsonl", *served(server))
+        status, out, err = butfor(*arguments)
         assert status == 0
         assert "10 used, dated after 2025-12-31; left out: 1 too old, 1 undated" in out
         assert "skipped orchard-owls.txt (undated)" in err
         first = (tmp_path / "set.jsonl").read_text()
-        again = json.loads(butfor(*command, "--json")[1])
+        again = json.loads(butfor(*arguments, "--json")[1])
     assert (again["items"], again["calls"], len(server.bodies)) == (30, 0, 90)
     assert (tmp_path / "set.jsonl").read_text() == first
 
     with MockServer(lambda _: "Answer: A") as server:
         assert butfor("eval", "set.jsonl", "--out", "run", *served(server))[0] == 0
-    right = sum(row["correct"] for row in rows(tmp_path / "run" / "results.jsonl"))
-    assert right == sum(row["answer"] == row["options"][0] for row in rows(tmp_path / "set.jsonl"))
+    right = sum(row["correct"] for row in read_rows(tmp_path / "run" / "results.jsonl"))
+    assert right == sum(
+        row["answer"] == row["options"][0] for row in read_rows(tmp_path / "set.jsonl")
+    )
 
 
 def test_a_batch_takes_two_rounds(butfor, tmp_path):
@@ -48,13 +44,13 @@ def test_a_batch_takes_two_rounds(butfor, tmp_path):
         status, _, err = butfor("probe", "docs", "--llm", "batch:big")
         assert (status, f"{wanted} requests are in" in err) == (1, True)
         with (batch / f"output-{wanted}.jsonl").open("w") as output:
-            for row in rows(batch / "big-requests.jsonl"):
+            for row in read_rows(batch / "big-requests.jsonl"):
                 response = {"body": completion(reply(prompt_of(row["body"]))).body}
                 print(
                     json.dumps({"custom_id": row["custom_id"], "response": response}), file=output
                 )
     assert butfor("probe", "docs", "--llm", "batch:big")[0] == 0
-    assert len(rows(tmp_path / "probe" / "items.jsonl")) == 6
+    assert len(read_rows(tmp_path / "probe" / "items.jsonl")) == 6
 
 
 def test_a_run_that_fails_leaves_the_earlier_set(butfor, tmp_path):
@@ -67,7 +63,7 @@ def test_a_run_that_fails_leaves_the_earlier_set(butfor, tmp_path):
     with MockServer(lambda _: failure(401)) as server:
         status, _, err = butfor("probe", ".", *served(server), "--llm", "openai:other")
     assert (status, "as an earlier run left them" in err, "skipped" in err) == (1, True, False)
-    assert len(rows(tmp_path / "probe" / "items.jsonl")) == 6
+    assert len(read_rows(tmp_path / "probe" / "items.jsonl")) == 6
 
 
 def test_a_dry_run_counts_and_asks_nothing(butfor, tmp_path):

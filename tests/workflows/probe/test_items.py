@@ -12,7 +12,8 @@ from butfor.workflows.probe.balance import choose_distractors
 from butfor.workflows.probe.documents import Document
 from butfor.workflows.probe.drafts import Draft, Order, Task
 from butfor.workflows.probe.screening import find_passage
-from tests.workflows.probe.scripts import build, corpus_of, rows, scripted
+from tests.command import read_rows
+from tests.workflows.probe.scripts import build, corpus_of, scripted
 
 SOURCE = (
     "It is unlikely that the dam\nfailed. “The café’s pump broke,” she said. Losses were 1,200."  # noqa: RUF001
@@ -60,7 +61,9 @@ def test_items_load_as_they_were_keyed_and_places_are_balanced(tmp_path):
 def test_the_stored_format_stays(tmp_path):
     fixture = Path(__file__).with_name("items-format-1.jsonl")
     build(corpus_of(tmp_path / "docs", 1), tmp_path / "out", scripted())
-    assert [*map(list, rows(tmp_path / "out" / "items.jsonl"))] == [*map(list, rows(fixture))]
+    assert [*map(list, read_rows(tmp_path / "out" / "items.jsonl"))] == [
+        *map(list, read_rows(fixture))
+    ]
     assert [len(each.gold.options) for each in load(fixture).questions] == [1, 1, 2]
 
 
@@ -100,7 +103,7 @@ def test_each_fault_is_rejected_under_its_reason(tmp_path, llm, reason):
     account = build(corpus_of(tmp_path / "docs", 1), tmp_path / "out", llm, tasks=[Task.EASY])
     tally = account.tallies["easy"]
     assert (tally.kept, tally.waiting, tally.rejected[reason]) == (0, 0, 1)
-    assert [row["reason"] for row in rows(tmp_path / "out" / "rejected.jsonl")] == [reason]
+    assert [row["reason"] for row in read_rows(tmp_path / "out" / "rejected.jsonl")] == [reason]
 
 
 def test_a_question_is_kept_once_across_documents_and_tasks(tmp_path):

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from butfor.cli import main
 from butfor.llm.scripted import ScriptedLlm
+from tests.command import status_of
 
 
 @pytest.fixture
@@ -20,9 +20,7 @@ def command(tmp_path, monkeypatch, capsys):
             if scripts:
                 llms = [ScriptedLlm(each, f"llm{at}") for at, each in enumerate(scripts)]
                 patch.setattr("butfor.cli.study.chosen_llms", lambda options: llms)
-            with pytest.raises(SystemExit) as end:
-                main(["study", *arguments.split()])
-        return end.value.code, *capsys.readouterr()
+            return status_of("study", *arguments.split()), *capsys.readouterr()
 
     return run
 
