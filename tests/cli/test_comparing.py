@@ -57,3 +57,8 @@ def test_questions_of_a_later_format_are_refused(evaluate, tmp_path):
         assert load(write_rows(tmp_path / "now.jsonl", [row | {"format": 1}])).questions
         with pytest.raises(InputError, match="has format 2; this butfor reads 1"):
             load(write_rows(tmp_path / "later.jsonl", [row | {"format": 2}]))
+
+
+@pytest.mark.parametrize("flags", ["--dry-run", "--token-budget 0"])
+def test_json_has_its_format_before_there_is_any_result(evaluate, flags):
+    assert json.loads(evaluate(f"-o run --llm openai:yes --json {flags}").out)["format"] == 1

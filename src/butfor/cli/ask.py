@@ -59,7 +59,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="solve (the default with --llm), or another in docs/methods.md, which is unchecked",
     )
     parser.add_argument(
-        "--out", type=Path, metavar="DIR", help="keep the llm's replies, and a batch's files, here"
+        "-o",
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="keep the llm's replies, and a batch's files, here",
     )
     add_llm_flags(parser)
     add_method_flags(parser)
@@ -87,7 +91,7 @@ def _asker(options: Namespace) -> Callable[[str], Answer]:
     if len(llms) > 1:
         raise InputError("the config has several llms, and ask takes one: name it with --llm")
     if not llms and not options.method:
-        for flag in ("samples", "out", "knowledge", "no_context", "replies"):
+        for flag in ("samples", "out", "knowledge", "replies"):
             if getattr(options, flag) not in (None, False):
                 raise InputError(f"--{flag.replace('_', '-')} needs an llm: give --llm SPEC")
         return api.ask

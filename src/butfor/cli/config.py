@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from butfor.errors import InputError
-from butfor.files import read_text
+from butfor.files import check_format, read_text
 from butfor.model.suggestions import quote, suggest
 
 FORMAT = 1
@@ -33,8 +33,7 @@ def apply_config(options: Namespace) -> None:
         return
     path = options.config
     config = _keyed(_parse(path), path)
-    if (version := config.pop("format", FORMAT)) != FORMAT:
-        raise InputError(f"{path} has format {version!r}; this butfor reads {FORMAT}")
+    check_format(path, config.pop("format", FORMAT), FORMAT)
     # argparse has no public way to list a parser's flags.
     flags = {each.dest: each for each in options.parser._actions if each.option_strings}
     flags = {name: flags[name] for name in flags if name not in ("help", "config")}

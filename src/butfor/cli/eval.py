@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import json
-import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +15,15 @@ from butfor.cli.llm_flags import (
     chosen_llms,
     chosen_options,
 )
-from butfor.cli.output import RESUMABLE, ExitStatus, status_of_run, tell
+from butfor.cli.output import (
+    RESUMABLE,
+    ExitStatus,
+    print_fields,
+    show_dry_run,
+    status_of_run,
+    tell,
+    tell_replies,
+)
 from butfor.errors import InputError
 
 if TYPE_CHECKING:
@@ -46,6 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--repeats", type=int, metavar="R", help="ask each question R times")
     add("--shots", type=int, metavar="K", help="show K solved examples first")
     add("--examples", metavar="DATA", help="draw the shots from these, not from DATA")
+    add("--no-context", action="store_true", help="withhold each question's background")
     add("--json", action="store_true", help="print the report's tables as JSON")
     add_ray_flag(parser)
     add_llm_flags(parser, several=True)
@@ -60,12 +66,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> ExitStatus:
     from butfor.llm.driver import Unfinished
+    from butfor.methods.registry import find_methods
 
     apply_config(options)
     if not options.out:
         raise InputError("a run needs a folder: give --out DIR")
     llms, limits = chosen_llms(options), chosen_limits(options)
-    methods = _methods(options.method or ["direct" if llms else "builtin"])
+    methods = find_methods(options.method or ["direct" if llms else "builtin"])
     if llms and methods and not any(method.needs_llm for method in methods):
         tell(["none of the methods asks an llm, so --llm has no effect"])
     try:
@@ -76,7 +83,7 @@ def run(options: Namespace) -> ExitStatus:
         tell([f"stopped; {RESUMABLE}"])
         raise
     if limits.dry_run:
-        show_dry_run(summary, options.json)
+        show_dry_run(summary.needed, summary.most_needed, summary.reused, options.json)
     else:
         _show(summary, options.json)
     tell(summary.warnings)
@@ -95,13 +102,6 @@ def _evaluate(
         llms = [hosted_on(cluster, llm) for llm in llms]
         spread = cluster.spread if cluster else in_turn
         return evaluate(questions, options.out, llms, methods, settings, limits, spread=spread)
-
-
-def _methods(lists: Iterable[str]) -> list[Method]:
-    from butfor.methods.registry import find_method
-
-    found = (find_method(name) for each in lists for name in each.split(",") if name.strip())
-    return list({method.name: method for method in found}.values())
 
 
 def _questions_and_settings(options: Namespace) -> tuple[list[Question], Settings]:
@@ -139,25 +139,13 @@ def _questions_and_settings(options: Namespace) -> tuple[list[Question], Setting
     return questions[: options.limit], settings
 
 
-def show_dry_run(summary: Summary, as_json: bool) -> None:
-    if as_json:
-        counts = {"calls": summary.needed, "most_calls": summary.most_needed}
-        print(json.dumps(counts | {"stored": summary.reused}))
-        return
-    count = f"{summary.needed:,} calls would be made"
-    if summary.most_needed > summary.needed:
-        count += f" first, and at most {summary.most_needed:,} in all"
-    print(f"{count}; {summary.reused:,} replies are stored already.")
-
-
 def _show(summary: Summary, as_json: bool) -> None:
     from butfor.report.run import write_report
 
     report = write_report([summary.run.folder]) if summary.rows else None
     if as_json:
         state = {"finished": not summary.unfinished, "calls": summary.calls}
-        print(json.dumps((report.fields() if report else {}) | state))
+        print_fields((report.fields() if report else {}) | state)
     elif report:
         print(report.terminal())
-    if summary.calls or summary.reused:
-        print(f"{summary.calls:,} new replies, {summary.reused:,} from the store", file=sys.stderr)
+    tell_replies(summary.calls, summary.reused)

@@ -58,7 +58,6 @@ class _ForEveryLlm(Action):
 def add_method_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("options of methods").add_argument
     add("--knowledge", metavar="PATH", help="a file or folder of text to retrieve from")
-    add("--no-context", action="store_true", help="withhold each question's background")
     add("--samples", type=int, metavar="K", help="samples, branches or attempts for each question")
 
 

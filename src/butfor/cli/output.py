@@ -1,10 +1,11 @@
 """The options and the output that the commands share."""
 
+import json
 import os
 import shutil
 import sys
 from argparse import ArgumentParser
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from pathlib import Path
 
@@ -12,10 +13,11 @@ from butfor.errors import ButforError, InputError, NotationError
 from butfor.model.answer import Answer
 from butfor.model.model import Model
 from butfor.model.query import Query
-from butfor.report.text import printable
+from butfor.report.text import counted, printable
 
 RESUMABLE = "the replies so far are kept, and the same command goes on from them"
 _WIDEST = 120
+_FORMAT = 1
 
 
 class ExitStatus(IntEnum):
@@ -74,6 +76,26 @@ def show(answer: Answer, model: Model, query: Query | None, as_json: bool) -> No
     width = max(40, min(shutil.get_terminal_size().columns, _WIDEST)) if on_screen else None
     colour = on_screen and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     print(render(answer, model, query, contrast, width=width, colour=colour), flush=True)
+
+
+def print_fields(fields: Mapping[str, object]) -> None:
+    """For `--json` where there may be no report to give the format."""
+    print(json.dumps({"format": _FORMAT, **fields}))
+
+
+def show_dry_run(calls: int, most_calls: int, stored: int, as_json: bool) -> None:
+    if as_json:
+        print_fields({"calls": calls, "most_calls": most_calls, "stored": stored})
+        return
+    count = f"{counted(calls, 'call')} would be made"
+    if most_calls > calls:
+        count += f" first, and at most {most_calls:,} in all"
+    print(f"{count}; {counted(stored, 'reply is', 'replies are')} stored already.")
+
+
+def tell_replies(new: int, reused: int) -> None:
+    if new or reused:
+        tell([f"{counted(new, 'new reply', 'new replies')}, {reused:,} from the store"])
 
 
 def tell(lines: Iterable[str]) -> None:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from butfor.cli.config import apply_config
 from butfor.cli.llm_flags import add_llm_flags, chosen_limits, chosen_llms
-from butfor.cli.output import RESUMABLE, ExitStatus, status_of_run, tell
+from butfor.cli.output import RESUMABLE, ExitStatus, print_fields, status_of_run, tell
 from butfor.errors import InputError
 from butfor.model.suggestions import quote, suggest
 from butfor.report.text import printable
@@ -119,7 +119,7 @@ def _show_dry_run(account: Account, as_json: bool) -> None:
     waiting = sum(tally.waiting for tally in account.tallies.values())
     if as_json:
         counts = {"documents": account.documents, "waiting": waiting}
-        print(json.dumps(counts | {"calls": account.needed, "stored": account.reused}))
+        print_fields(counts | {"calls": account.needed, "stored": account.reused})
         return
     print(
         f"{account.documents:,} documents; {waiting:,} items are still to be written or checked. "

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from butfor.audit.reasoning import analyse
 from butfor.cli.llm_flags import chosen_limits, chosen_llms
-from butfor.cli.output import ExitStatus, status_of_run, tell
+from butfor.cli.output import ExitStatus, show_dry_run, status_of_run, tell
 from butfor.errors import InputError
 from butfor.evaluate.run import Run
 from butfor.files import write_file
@@ -29,8 +29,7 @@ def run(options: Namespace) -> ExitStatus:
     outcomes = [intervene(experiment, llm, limits) for llm in llms]
     if limits.dry_run:
         calls, stored = sum(o.needed for o in outcomes), sum(o.reused for o in outcomes)
-        said = f"{calls:,} calls would be made; {stored:,} replies are stored already."
-        print(json.dumps({"calls": calls, "stored": stored}) if options.json else said)
+        show_dry_run(calls, calls, stored, options.json)
         return ExitStatus.ANSWERED
 
     unfinished = [each.unfinished for each in outcomes if each.unfinished]

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from butfor.cli.config import apply_config
-from butfor.cli.eval import show_dry_run
 from butfor.cli.llm_flags import add_llm_flags, chosen_limits, chosen_llms, chosen_options
-from butfor.cli.output import RESUMABLE, ExitStatus, tell
+from butfor.cli.output import RESUMABLE, ExitStatus, print_fields, show_dry_run, tell, tell_replies
 from butfor.errors import InputError
 from butfor.workflows.studies import find_study, summaries
 
@@ -65,17 +63,17 @@ def run(options: Namespace) -> ExitStatus:
         raise
     assert lab.summary, "a study makes a run"
     if lab.limits.dry_run:
-        show_dry_run(lab.summary, options.json)
+        show_dry_run(lab.summary.needed, lab.summary.most_needed, lab.summary.reused, options.json)
     elif options.json:
         state = {"finished": not lab.summary.unfinished, "calls": lab.summary.calls}
-        print(json.dumps((report.fields() if report else {}) | {"study": options.study} | state))
+        print_fields((report.fields() if report else {}) | {"study": options.study} | state)
     elif report:
         print(report.terminal())
     if report and options.export:
         tell([f"wrote {len(report.export(Path(options.export)))} files to {options.export}"])
     tell([*lab.summary.warnings, *(f"unfinished: {why}" for why in lab.summary.unfinished)])
     if not lab.limits.dry_run:
-        tell([f"{lab.summary.calls:,} new replies, {lab.summary.reused:,} from the store"])
+        tell_replies(lab.summary.calls, lab.summary.reused)
     return ExitStatus.UNFINISHED if lab.summary.unfinished else ExitStatus.ANSWERED
 
 
