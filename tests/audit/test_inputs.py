@@ -214,6 +214,7 @@ def test_a_stratum_with_one_arm(saved):
         ("t,y\n", "", "no rows"),
         ("", "", "empty"),
         ('{"t": 1, "y": 1}\n{"t": 0, "y"', "", "line 2: this is not JSON"),
+        ('\n{"t": 1, "y": 1,}\n{"t": 0, "y": 1}', "", "line 2: this is not JSON"),
         ('{"t": 1, "y": 1}\n[1]', "", "line 2: a row is a JSON object"),
         ("PAR1 and no more", "", "not a readable Parquet"),
     ],

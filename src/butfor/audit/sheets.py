@@ -155,5 +155,8 @@ def _cell(value: Any) -> Any:
 def parse_json(text: str | bytes, place: str) -> Any:
     try:
         return json.loads(text)
+    except json.JSONDecodeError as error:
+        line = f", line {error.lineno}" if "\n" in error.doc.rstrip() else ""
+        raise InputError(f"{place}{line}: this is not JSON ({error.msg})") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{place}: this is not JSON ({getattr(error, 'msg', error)})") from None
+        raise InputError(f"{place}: this is not JSON ({error})") from None

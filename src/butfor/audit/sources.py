@@ -189,7 +189,9 @@ def _json_rows(path: Path, plain: bool) -> Iterator[tuple[int, logs.Record]]:
         numbered = chain([first, second], filled)
         values = ((n, parse_json(line, f"{path}, line {n}")) for n, line in numbered)
     else:
-        text = "\n".join(line for _, line in chain(filter(None, (first, second)), filled))
+        # Blank lines are put back, so that an error names the right one.
+        kept = dict(chain(filter(None, (first, second)), filled))
+        text = "\n".join(kept.get(n, "").rstrip("\n") for n in range(1, max(kept) + 1))
         values = enumerate(_listed(parse_json(text, str(path))), 1)
     for number, value in values:
         if not isinstance(value, dict):
