@@ -81,6 +81,7 @@ def test_splits_load_by_their_card_and_read_back_whole(tmp_path, load_dataset):
     assert list(loaded["test"]["note_by"]) == ["me"] * 9
     assert load(apart / "data" / "test.parquet").questions == load(noisy).questions
     assert "| train | 3 | 3 |\n| test | 9 | 2 |" in (apart / "README.md").read_text()
+    assert "pretty_name: apart\n" in (apart / "README.md").read_text()
 
 
 @pytest.mark.parametrize("rows", [OWN, [{"text": "Fog?", "answer": "no", "topic": "sea"}]])

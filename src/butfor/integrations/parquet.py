@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa  # type: ignore[import-untyped]
@@ -51,7 +52,9 @@ def export(job: Export) -> None:
         job.wrote(len(questions), paths[name])
         start += len(questions)
     places = {name: paths[name].relative_to(card.parent).as_posix() for name in ordered}
-    write_file(card, data_card(job.data, ordered, places))
+    # The last file exported, such as data.test.jsonl, is no name for all the splits.
+    data = replace(job.data, name=card.resolve().parent.name) if len(ordered) > 1 else job.data
+    write_file(card, data_card(data, ordered, places))
     job.tell(f"its data card is {card}; add a licence there before you publish it")
 
 
