@@ -45,14 +45,14 @@ class _ForEveryLlm(Action):
     """`--llm A --base-url X --llm B --base-url Y` would otherwise send both llms to Y."""
 
     def __call__(
-        self, parser: ArgumentParser, given: Namespace, value: Any, *_: Any, **__: Any
+        self, parser: ArgumentParser, namespace: Namespace, values: Any, option_string: Any = None
     ) -> None:
-        if getattr(given, self.dest) not in (None, value):
+        if getattr(namespace, self.dest) not in (None, values):
             parser.error(
                 f"{self.option_strings[0]} holds for every llm, so give it once; in --config FILE, "
                 f"each [[llm]] has its own spec and {self.dest}"
             )
-        setattr(given, self.dest, value)
+        setattr(namespace, self.dest, values)
 
 
 def add_method_flags(parser: ArgumentParser) -> None:
