@@ -182,6 +182,8 @@ def test_a_missing_extra_says_what_to_install(llm, data, monkeypatch):
     monkeypatch.setattr("butfor.llm.local.find_spec", lambda name: name != "peft")
     done = command("train", data, "--llm", f"hf:{llm}")
     assert done.status == 2 and "pip install 'butfor[local]'" in done.err
+    before_any_set = command("study", "transfer", "--llm", f"hf:{llm}", "--data", "absent.csv")
+    assert before_any_set == done
 
 
 def test_the_transfer_study_holds_domains_out_and_resumes(llm, data, monkeypatch):

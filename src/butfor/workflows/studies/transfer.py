@@ -13,6 +13,7 @@ from butfor.generator.domain import built_in_names
 from butfor.generator.options import make_order
 from butfor.generator.stream import items
 from butfor.llm.backend import Llm, open_llm
+from butfor.llm.local import check_installed
 from butfor.llm.settings import check_range
 from butfor.methods.registry import find_method
 from butfor.model.suggestions import quote, suggest
@@ -60,6 +61,8 @@ def conduct(lab: Lab) -> Iterator[Block]:
     check_range("--train-items", size, 1, MOST_ITEMS)
     if not [trainable_name(llm.settings.spec) for llm in lab.llms]:
         raise InputError("this study trains a local llm: give --llm hf:NAME_OR_FOLDER")
+    if not lab.limits.dry_run:  # Before any set is fetched, or thousands of items are made.
+        check_installed("peft", "accelerate")
     Run(lab.folder).check_free()
     taught, held_out = _domains(lab.options.held_out or _HELD_OUT)
     sets = {_OURS: _items(lab, lab.size(QUESTIONS), held_out, lab.seed + 1)}
