@@ -2,8 +2,6 @@
 
 import pytest
 
-from tests.command import command, read_rows, write_rows  # noqa: F401
-
 SMALLEST_REAL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 # As in Gemma, a turn ends with a token that is not the tokenizer's own end.

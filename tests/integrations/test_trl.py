@@ -11,7 +11,8 @@ from butfor.evaluate.question import Question
 from butfor.integrations.grading import packed_gold
 from butfor.integrations.trl import reward
 from butfor.llm.stated import CONTRADICTORY, UNDETERMINED, Form, StatedAnswer
-from tests.tiny_llm import command, read_rows, save_tiny_llm, write_rows
+from tests.command import command, read_rows, write_rows
+from tests.tiny_llm import save_tiny_llm
 
 OPTIONS = "a rise in price", "the frost", "no change"
 GOLDS = {
@@ -138,8 +139,10 @@ def test_bad_input_is_named_and_nothing_is_lost(items, tmp_path):
 
 
 @pytest.fixture
-def trainer(tmp_path):
+def trainer(tmp_path, monkeypatch):
     trl, datasets = pytest.importorskip("trl"), pytest.importorskip("datasets")
+    # Or each of TRL's trainers reports itself to the hub.
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY", True)
     llm = save_tiny_llm(tmp_path / "llm")
 
     def make(kind, rows, settings, **more):
