@@ -7,12 +7,14 @@ which takes starting up out. Times are CPU time. The llm is a mock, whose time i
 """
 
 import argparse
+import filecmp
 import os
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import psutil
@@ -54,12 +56,17 @@ def show(line: str, many: int, folder: Path, cluster: Cluster) -> None:
         few, more = (
             cost(line.format(n=n, name=name) + flags, folder, cluster) for n in (FEW, many)
         )
-        own, nodes, memory = ((b - a) / (many - FEW) for a, b in zip(few, more, strict=True))
+        own, nodes = ((more[at] - few[at]) / (many - FEW) for at in (0, 1))
         print(
             f"{line.split()[0]:9}{name:6} command {1000 * own:5.2f} ms, nodes {1000 * nodes:5.2f} "
-            f"ms, {memory:6,.0f} B an item; peaks {few[2] / 1e6:.0f} and {more[2] / 1e6:.0f} MB",
+            f"ms an item; peaks {few[2] / 1e6:.0f} and {more[2] / 1e6:.0f} MB",
             flush=True,
         )
+
+
+def compare(alone: Path, spread: Path, items: int) -> None:
+    same = filecmp.cmp(alone, spread, shallow=False)
+    print(f"{spread.name:18}{spread.stat().st_size / items:7,.0f} B, same: {same}", flush=True)
 
 
 def main() -> None:
@@ -72,20 +79,17 @@ def main() -> None:
         cluster.add_node()
         folder, many = Path(scratch), max(options.generate, options.evaluate)
         show("generate -n {n} --noise all -o {name}-{n}.jsonl", many, folder, cluster)
-        alone, spread = (
-            (folder / f"{name}-{many}.jsonl").read_bytes() for name in ("alone", "ray")
-        )
-        print(f"{len(alone) / many:,.0f} B an item; the same bytes: {alone == spread}", flush=True)
+        items = folder / f"alone-{many}.jsonl"
+        compare(items, folder / f"ray-{many}.jsonl", many)
 
+        # No file is read whole, since a command's peak starts at that of this process.
         for n in (FEW, options.evaluate):
-            (folder / f"{n}.jsonl").write_bytes(b"".join(alone.splitlines(keepends=True)[:n]))
+            with items.open("rb") as source, (folder / f"{n}.jsonl").open("wb") as part:
+                part.writelines(islice(source, n))
         line = f"eval {{n}}.jsonl -o {{name}}-{{n}} --llm openai:mock --base-url {server.url}"
         show(line, options.evaluate, folder, cluster)
         for path in sorted((folder / f"ray-{options.evaluate}").glob("*.jsonl")):
-            same = (
-                path.read_bytes() == (folder / f"alone-{options.evaluate}" / path.name).read_bytes()
-            )
-            print(f"{path.name:18}{path.stat().st_size / options.evaluate:7,.0f} B, same: {same}")
+            compare(folder / f"alone-{options.evaluate}" / path.name, path, options.evaluate)
 
 
 if __name__ == "__main__":

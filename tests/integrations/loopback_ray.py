@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import traceback
 from contextlib import suppress
 from pathlib import Path
 
@@ -114,8 +115,12 @@ def _be_a_node(folder, head):
     started = node.Node(settings, head=not head, spawn_reaper=False)
     print(started.gcs_address, flush=True)
     sys.stdin.read()  # It ends with the tests, however they end.
-    os.killpg(0, signal.SIGKILL)
 
 
 if __name__ == "__main__":
-    _be_a_node(*sys.argv[1:])
+    try:
+        _be_a_node(*sys.argv[1:])
+    except Exception:
+        traceback.print_exc()
+    finally:  # Whatever Ray had started would outlive a node that failed, and hold its pipe.
+        os.killpg(0, signal.SIGKILL)
