@@ -10,6 +10,7 @@ from scipy.stats import binomtest, fisher_exact
 from benchmarks.shortcut_alarms import alarms, null_set
 from butfor.audit.shortcuts import cues, find_shortcuts
 from butfor.llm.stated import StatedAnswer
+from butfor.report.shortcuts import summary
 from tests.audit.running import audit, refusal, run
 
 
@@ -42,7 +43,22 @@ def test_position_gets_the_exact_binomial_test():
     [rule] = [each for each in find_shortcuts(questions).rules if each.found]
     hits = sum(each.gold.options == (2,) for each in questions)
     assert (rule.name, rule.accuracy.estimate, rule.chance) == ("always option C", hits / 80, 0.25)
-    assert rule.p == pytest.approx(binomtest(hits, 80, 0.25, alternative="greater").pvalue)
+    assert rule.p == pytest.approx(2 * binomtest(hits, 80, 0.25, alternative="greater").pvalue)
+
+
+def test_a_rule_far_below_chance_is_a_shortcut_too():
+    """The right option is never the longest, and is as often each of the other three."""
+    questions = null_set(2, families=60, largest=1, options=4)
+    for place, each in enumerate(questions):
+        lengths = [10, 20, 30, 40]
+        lengths.insert(each.gold.options[0], lengths.pop(place % 3))
+        options = (text[:9].ljust(n, ".") for text, n in zip(each.options, lengths, strict=True))
+        questions[place] = replace(each, options=tuple(options))
+    found = find_shortcuts(questions)
+    [rule] = [each for each in found.rules if each.found]
+    assert (rule.name, rule.accuracy.estimate) == ("the longest option", 0)
+    assert rule.p == pytest.approx(2 * 0.75**60)
+    assert "ruling out its pick" in summary(found)
 
 
 def test_a_word_gets_fishers_exact_test():
@@ -78,6 +94,12 @@ def test_families_raise_no_false_alarm():
     sets = [null_set(seed, families=40, largest=10) for seed in range(4)]
     assert not any(map(alarms, sets))
     assert alarms([replace(each, family="") for each in sets[0]])
+
+
+def test_wording_that_only_tells_the_number_of_options_is_no_cue():
+    two, four = (null_set(n, families=150, largest=1, options=n) for n in (2, 4))
+    four = [replace(q, id=f"{q.id}+", family="", question=f"Of these: {q.question}") for q in four]
+    assert not find_shortcuts(two + four).cues
 
 
 def test_duplicates_by_kind():

@@ -10,8 +10,8 @@ from butfor.generator.domain import built_in_names, find_domain
 from butfor.model.notation import parse_model
 from tests.generator.brute_force import disagreement
 
-MANUAL = Path(__file__).resolve().parents[2] / "docs" / "generating.md"
-DOMAIN = re.search(r"```toml\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
+MANUAL = Path(__file__).resolve().parents[2] / "docs" / "extending.md"
+DOMAIN = re.search(r"```toml.*?\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
 MODEL = """
 weather in {sun, rain, snow}
 weather -> late <- strike
@@ -112,3 +112,7 @@ def test_stories_of_a_model_have_that_model_s_answers():
 def test_an_impossible_option_is_named_at_once(options, message):
     with pytest.raises(butfor.ButforError, match=message):
         butfor.generate(**options)
+
+
+def test_noise_may_name_the_clean_row_as_a_study_does():
+    assert list(butfor.generate(2, noise="none,VP")) == list(butfor.generate(2, noise="VP"))

@@ -9,7 +9,6 @@ from dataclasses import replace
 import pytest
 
 import butfor
-from butfor.cli import main
 from butfor.evaluate.question import Question
 from butfor.evaluate.runner import evaluate
 from butfor.evaluate.settings import Settings
@@ -20,6 +19,9 @@ from butfor.methods.base import Result
 from butfor.methods.registry import find_method
 from butfor.report.run import write_report
 from butfor.report.run.browser import Extent
+from butfor.report.run.results import merge
+from butfor.report.study import write_study
+from tests.command import command_json, status_of
 
 YES, NO = StatedAnswer.verdict(True), StatedAnswer.verdict(False)
 HOSTILE = "</script><!--<img src=x onerror=document.title='hit'>"
@@ -162,9 +164,7 @@ def test_a_large_run_is_browsed_by_whole_families_and_counted_in_full(tmp_path):
 
 
 def command(*arguments):
-    with pytest.raises(SystemExit) as stopped:
-        main(["report", *map(str, arguments)])
-    return stopped.value.code
+    return status_of("report", *arguments)
 
 
 def test_the_command_rebuilds_and_exports(tmp_path, capsys):
@@ -211,3 +211,14 @@ def test_the_page_in_a_browser(tmp_path):
             360,
         ]
         assert not errors
+
+
+def test_a_report_replaces_its_own_kind_of_page_but_not_a_study(tmp_path):
+    run(tmp_path, [asked("a")], one=lambda _: "yes")
+    page, second = tmp_path / "report.html", tmp_path / "general-report.html"
+    for _ in range(2):
+        assert command_json("report", tmp_path)["page"] == str(page)
+    write_study("Study: noise", [], merge([tmp_path])[0])
+    study = page.read_text()
+    assert command_json("report", tmp_path)["page"] == str(second)
+    assert page.read_text() == study and "Results on" in second.read_text()

@@ -11,14 +11,8 @@ from butfor.llm.local import load_pretrained
 from butfor.workflows.train.encoding import encode
 from butfor.workflows.train.folder import Record
 from butfor.workflows.train.lessons import make_lessons
-from tests.tiny_llm import (
-    command,
-    command_json,
-    read_rows,
-    save_tiny_llm,
-    smallest_real_llm,
-    write_rows,
-)
+from tests.command import command, command_json, read_rows, write_rows
+from tests.tiny_llm import save_tiny_llm, smallest_real_llm
 
 pytest.importorskip("peft")
 
@@ -110,6 +104,15 @@ def test_an_interrupted_training_ends_as_an_unbroken_one_does(llm, data, monkeyp
     assert other.status == 2 and "differs in its data, rank" in other.err
 
 
+def test_a_variant_is_taught_to_three_decimal_places_as_its_item_is(data):
+    command("generate", "-n", 6, "--forms", "number", "--types", "binary", "-o", "items.jsonl")
+    command("perturb", "items.jsonl", "--edit", "numbers", "-o", "variants.jsonl")
+    questions = load("variants.jsonl").questions
+    taught = [float(each.reply.split()[-1]) for each in make_lessons(questions, "direct", print)]
+    assert taught == [round(each.gold.low, 3) for each in questions]
+    assert taught != pytest.approx([each.gold.low for each in questions], abs=1e-5)
+
+
 def test_an_adapter_can_be_trained_further(llm, data):
     train = "train", data, "--learning-rate", 0.02, "--epochs"
     first = command_json(*train, 6, "--llm", f"hf:{llm}", "-o", "one")["losses"]
@@ -179,6 +182,8 @@ def test_a_missing_extra_says_what_to_install(llm, data, monkeypatch):
     monkeypatch.setattr("butfor.llm.local.find_spec", lambda name: name != "peft")
     done = command("train", data, "--llm", f"hf:{llm}")
     assert done.status == 2 and "pip install 'butfor[local]'" in done.err
+    before_any_set = command("study", "transfer", "--llm", f"hf:{llm}", "--data", "absent.csv")
+    assert before_any_set == done
 
 
 def test_the_transfer_study_holds_domains_out_and_resumes(llm, data, monkeypatch):

@@ -41,9 +41,28 @@ class Question:
         if not self.family:
             object.__setattr__(self, "family", self.id)
 
+    @property
+    def is_generated(self) -> bool:
+        """Whether it is an item of `butfor generate`, or a variant of one."""
+        return "clean_model" in self.annotations
+
+    @property
+    def file(self) -> str:
+        """The file that it came from, if it was read as part of a folder."""
+        name = str(self.metadata.get("file"))
+        return name if self.id.startswith(f"{name}:") else ""
+
     def gold_by(self, kind: str) -> StatedAnswer:
         """`stated` or `clean`. A question with no noise has only the one gold."""
         return (self.clean_gold if kind == "clean" else None) or self.gold
+
+    def gold_as_asked(self, kind: str = "stated") -> StatedAnswer:
+        """As a reply should give it: a generated item asks for three decimal places."""
+        gold = self.gold_by(kind)
+        if not self.is_generated or gold.low is None or gold.high is None:
+            return gold
+        # Adding zero turns -0.0 into 0.0.
+        return StatedAnswer.range(round(gold.low, 3) + 0.0, round(gold.high, 3) + 0.0)
 
     def problem(self, *, context: bool = True, annotations: bool = False) -> Problem:
         """What a method may see."""

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from butfor.errors import InputError
 from butfor.evaluate.question import Question
-from butfor.files import PathLike, read_lines, read_text, replacing, write_file
+from butfor.files import PathLike, check_format, read_lines, read_text, replacing, write_file
 from butfor.llm.messages import Ending, Exchange, Reply, Request
 from butfor.llm.store import read_exchanges
 
@@ -69,11 +69,15 @@ class Run:
         return settings
 
     def results(self) -> list[dict[str, Any]]:
-        return list(self._rows("results.jsonl"))
+        return list(map(_Sharing(), self._rows("results.jsonl")))
 
     def questions(self) -> dict[str, Question]:
+        questions, shared = {}, _Sharing()
         with self._reading("questions.jsonl") as rows:
-            return {row["id"]: Question.from_row(row) for row in rows}
+            for row in map(shared, rows):
+                columns = {name: shared(row[name]) for name in ("metadata", "annotations")}
+                questions[row["id"]] = Question.from_row(row | columns)
+        return questions
 
     def transcripts(self, wanted: Collection[RowKey] | None = None) -> dict[RowKey, Transcript]:
         with self._reading("transcripts.jsonl") as written:
@@ -101,30 +105,44 @@ class Run:
         self.settings = {"format": FORMAT, **settings}
         write_file(self.folder / "settings.json", json.dumps(self.settings, indent=2) + "\n")
 
-    def write(self, questions: Iterable[Question], records: Sequence[Record]) -> None:
-        self._write_rows("questions.jsonl", ({"format": FORMAT} | q.to_row() for q in questions))
-        self._write_rows("transcripts.jsonl", (record.transcript for record in records))
-        self._write_rows("results.jsonl", (record.result for record in records))
+    def write(self, questions: Iterable[Question], lines: Iterable[tuple[bytes, bytes]]) -> None:
+        """`lines` are those of the results, each with its transcript."""
+        with replacing(self.folder / "questions.jsonl") as write:
+            for question in questions:
+                write(f"{_ENCODER.encode({'format': FORMAT} | question.to_row())}\n".encode())
+        with (
+            replacing(self.folder / "results.jsonl") as write_result,
+            replacing(self.folder / "transcripts.jsonl") as write_transcript,
+        ):
+            for result, transcript in lines:
+                write_result(result)
+                write_transcript(transcript)
 
     @contextmanager
     def _reading(self, name: str) -> Iterator[Iterator[dict[str, Any]]]:
         try:
             yield self._rows(name)
-        except (KeyError, TypeError, ValueError) as error:
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise InputError(f"{self.folder / name} is damaged: {error!r}") from None
 
     def _rows(self, name: str) -> Iterator[dict[str, Any]]:
         path = self.folder / name
         if not path.exists() and not self.settings.get("finished"):
-            raise InputError(f"the run in {self.folder} has no results yet; run its command again")
+            raise InputError(
+                f"the run in {self.folder} has no results yet; run its command again, with "
+                "--token-budget 0 to score only the replies so far"
+            )
         for number, line in enumerate(read_lines(path), 1):
             if line.strip():
                 yield _checked(line, f"{path}, line {number}")
 
-    def _write_rows(self, name: str, rows: Iterable[Mapping[str, Any]]) -> None:
-        with replacing(self.folder / name) as write:
-            for row in rows:
-                write(f"{_ENCODER.encode(row)}\n".encode())
+
+class _Sharing(dict[str, str]):
+    """Names and many values recur from row to row, and their copies would be most of the memory."""
+
+    def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
+        one = self.setdefault
+        return {one(k, k): one(v, v) if type(v) is str else v for k, v in row.items()}
 
 
 def _checked(text: str, place: str) -> dict[str, Any]:
@@ -133,8 +151,7 @@ def _checked(text: str, place: str) -> dict[str, Any]:
         version = row["format"]
     except (ValueError, RecursionError, KeyError, TypeError):
         raise InputError(f"{place}: this is damaged, or is not part of a run") from None
-    if version != FORMAT:
-        raise InputError(f"{place}: the format is {version!r}; this butfor reads {FORMAT}")
+    check_format(place, version, FORMAT)
     return row
 
 

@@ -11,11 +11,13 @@ from typing import TypeAlias
 from butfor.evaluate.datasets import cells
 from butfor.evaluate.datasets.records import Record, Source
 from butfor.evaluate.question import Question
+from butfor.files import check_format
 from butfor.methods.base import Scalar
 
 Reader: TypeAlias = Callable[[Record], Question]
 """It raises `InputError` for a faulty row."""
 
+_FORMAT = 1
 _SENTENCE_END = re.compile(r"[.!?]['\"”)]*\s+(?=['\"“]?[A-Z])")
 _ABBREVIATION = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof|St|vs|[A-Z])\.$")
 
@@ -32,6 +34,11 @@ class Layout:
     """A further test, for fields that many other files have too."""
     retold: bool = False
     """Whether families must be found among stories that are variants of each other."""
+
+
+def check_row_format(record: Record) -> None:
+    """For a row that butfor wrote, which may have been saved as a table since."""
+    check_format("it", cells.typed(record.first("format") or _FORMAT), _FORMAT)
 
 
 def split_question(text: str) -> tuple[str, str]:

@@ -11,9 +11,10 @@ from butfor.errors import InputError
 from butfor.evaluate.datasets import cladder, commonsense, formal, generated, judgements, own
 from butfor.evaluate.datasets.dataset import DataSet, Fault
 from butfor.evaluate.datasets.families import story_families
-from butfor.evaluate.datasets.layout import Layout, Reader
-from butfor.evaluate.datasets.records import Record, Source, read_source
+from butfor.evaluate.datasets.layout import Layout, Reader, check_row_format
+from butfor.evaluate.datasets.records import NotQuestions, Record, Source, read_source
 from butfor.evaluate.question import Question
+from butfor.files import suffix
 from butfor.llm.stated import StatedAnswer
 from butfor.model.suggestions import quote
 
@@ -24,14 +25,10 @@ _LAYOUTS = tuple(
 )
 _COLUMNS = frozenset(chain(own.TEXTS, own.ANSWERS, *(each.fields.split() for each in _LAYOUTS)))
 _ROWS_TO_RECOGNISE = 20
-_SUFFIXES = (".json", ".jsonl", ".csv", ".tsv")
+_SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".parquet")
 
 
-class NotQuestions(InputError):
-    """A file of some other kind, which a folder of questions may well hold."""
-
-
-def load_file(path: Path) -> DataSet:
+def load_file(path: Path, items: bool = True) -> DataSet:
     layout, source = _recognise(read_source(path, _COLUMNS))
     notes: list[str] = []
     if layout.prepare:
@@ -48,6 +45,8 @@ def load_file(path: Path) -> DataSet:
         except InputError as error:
             faults.append(Fault(f"{path.name}, {_place(record)},", str(error)))
             continue
+        if question.item and not items:
+            question = replace(question, item=None)
         if question.id in questions:
             renamed = f"{question.id}#{record.number}"
             problem = f"{places[question.id]} has the same id; it is now {quote(renamed)}"
@@ -72,14 +71,13 @@ def load_file(path: Path) -> DataSet:
     return DataSet(path.name, layout.kind, tuple(found), tuple(faults), tuple(notes), canary)
 
 
-def load_folder(folder: Path) -> DataSet:
+def load_folder(folder: Path, items: bool = True) -> DataSet:
     """All the sets in a folder and its `data` folder, which must be of one kind."""
     sets, passed_over = [], []
     for path in sorted([*folder.glob("*"), *folder.glob("data/*")]):
-        is_data = path.name.lower().removesuffix(".gz").endswith(_SUFFIXES)
-        if is_data and path.is_file() and not path.name.startswith("."):
+        if suffix(path) in _SUFFIXES and path.is_file() and not path.name.startswith("."):
             try:
-                sets.append(load_file(path))
+                sets.append(load_file(path, items))
             except NotQuestions:
                 passed_over.append(path.name)
     if not sets:
@@ -118,6 +116,8 @@ def _recognise(source: Source) -> tuple[Layout, Source]:
 def _read(read: Reader, record: Record) -> Question:
     if record.problem:
         raise InputError(record.problem)
+    if "written_by" in record.row and "checked_by" in record.row:  # From `butfor probe`.
+        check_row_format(record)
     try:
         return read(record)
     except KeyError as error:
@@ -147,7 +147,7 @@ def _doubts(
 
 
 def _from_file(question: Question, part: DataSet) -> Question:
-    if part.kind == "quite":  # Its ids and columns name the file already.
+    if part.kind == "quite" or question.file:  # Its ids and columns name the file already.
         return question
     renamed = _renamed(question, f"{part.name}:{question.id}")
     return replace(renamed, metadata={**question.metadata, "file": part.name})

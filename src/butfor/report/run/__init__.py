@@ -23,13 +23,15 @@ from butfor.report.plots import IntervalPlot
 from butfor.report.run import comparisons, context, measures
 from butfor.report.run.accuracy import Accuracy, across_sets
 from butfor.report.run.browser import Extent, browser
-from butfor.report.run.context import counted
 from butfor.report.run.method_scores import method_scores
 from butfor.report.run.results import Results, merge
 from butfor.report.tables import Table
+from butfor.report.text import counted
 
 FORMAT = 1
 PAGE = "report.html"
+_SECOND_PAGE = "general-report.html"
+_TITLE = "Results on "
 
 
 @dataclass(frozen=True)
@@ -72,10 +74,20 @@ def write_report(
         counted(sum(len(c.rows) for each in sets for c in each.conditions), "result"),
     ]
     runs = ", ".join(str(run.folder) for each in sets for run in each.runs)
-    title = f"Results on {', '.join(each.name for each in sets)}"
+    title = _TITLE + ", ".join(each.name for each in sets)
     path = out or Path(folders[0], PAGE)
     write_file(path, page(title, blocks, f"{', '.join(sizes)}. From {runs}."))
     return RunReport(path, blocks)
+
+
+def free_page(folder: Path) -> Path:
+    """Where a report goes if it is not to replace another kind of page, such as a study's."""
+    try:
+        with (folder / PAGE).open("rb") as stream:
+            is_ours = f"<title>{_TITLE}".encode() in stream.read(4000)
+    except OSError:
+        is_ours = True
+    return folder / (PAGE if is_ours else _SECOND_PAGE)
 
 
 def _blocks(results: Results, extent: Extent) -> Iterator[Block]:

@@ -8,12 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
+from butfor.evaluate.question import Question
 from butfor.llm.stated import Form, Kind
 from butfor.report.page import Block, Folded
 from butfor.report.plots import IntervalPlot, Mark
 from butfor.report.run.context import own_wording
 from butfor.report.run.groups import NOISES, breakdowns, noise_groups
-from butfor.report.run.results import Places, Results, Row, Scores
+from butfor.report.run.results import Places, Results, Scores
 from butfor.report.tables import Cell, Table, percent
 
 OUTCOMES = ("right", "wrong", "unparsed", "cut_off", "refused", "failed")
@@ -36,6 +37,7 @@ class Accuracy:
         heads = [outcome.replace("_", " ").capitalize() for outcome in OUTCOMES]
         majorities = ", ".join(f"“{gold[:30]}”" for gold in self._majorities.values())
         families = results.families.max() + 1
+        repeated = any(len(each.rows) > len(each.by_item) for each in results.conditions)
         yield Table(
             "Accuracy",
             ["llm", "Method", "Items", "Accuracy, %", *heads],
@@ -43,6 +45,7 @@ class Accuracy:
             [
                 f"In brackets: 95% intervals, clustered by family ({families:,} in all).",
                 "Replies that are unparsed, cut off, refused or failed count as not right.",
+                *["The counts take in every repeat; accuracy averages an item's."] * repeated,
                 f"The majority is the commonest gold of each form of question: {majorities}.",
                 *own_wording(results),
             ],
@@ -119,7 +122,7 @@ class Accuracy:
     @cached_property
     def _baselines(self) -> dict[str, Scores]:
         items = list(zip(self.results.questions, self.results.golds, strict=True))
-        chance = [_chance(each.form, len(each.options), row) for each, row in items]
+        chance = [guess_chance(each, row["gold_kind"]) for each, row in items]
         majority = [row["gold"] == self._majorities[each.form] for each, row in items]
         return {"chance": np.array(chance), "majority": np.array(majority, dtype=float)}
 
@@ -133,10 +136,10 @@ def across_sets(sets: Sequence[Results]) -> Table:
     return Table("Accuracy by data set", heads, rows, notes, labels=2)
 
 
-def _chance(form: Form, options: int, row: Row) -> float:
+def guess_chance(question: Question, gold_kind: str) -> float:
     """Of a guess among yes and no, or the options. No guess hits a number or "contradictory"."""
-    if row["gold_kind"] in (Kind.YES, Kind.NO):
+    if gold_kind in (Kind.YES, Kind.NO):
         return 0.5
-    if row["gold_kind"] == Kind.OPTIONS and options:
-        return 1 / (2**options - 1 if form is Form.CHOICES else options)
+    if gold_kind == Kind.OPTIONS and (options := len(question.options)):
+        return 1 / (2**options - 1 if question.form is Form.CHOICES else options)
     return 0.0

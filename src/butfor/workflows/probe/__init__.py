@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import date
 
 from butfor.audit.shortcuts import find_shortcuts
+from butfor.files import folder_lock
 from butfor.llm.backend import Llm
 from butfor.llm.driver import Driver
 from butfor.llm.settings import Limits
-from butfor.llm.store import ReplyStore, folder_lock
+from butfor.llm.store import ReplyStore
 from butfor.report.probe import Account, Tally
 from butfor.workflows.probe.balance import arrange, choose_distractors
 from butfor.workflows.probe.checking import check
@@ -43,8 +45,12 @@ class Plan:
 def probe(corpus: Corpus, plan: Plan, out: Destination, limits: Limits) -> Account:
     """Replies are kept in the folder, so that running it again asks only for what is missing."""
     orders = plan.orders(corpus)
-    with folder_lock(out.folder), ReplyStore(out.folder) as store:
-        out.claim()
+    with (
+        nullcontext() if limits.dry_run else folder_lock(out.folder),
+        ReplyStore(out.folder) as store,
+    ):
+        if not limits.dry_run:
+            out.claim()
         writer = Driver(plan.writer, store, limits)
         checker = writer if plan.checker is plan.writer else Driver(plan.checker, store, limits)
         kept, rejected = _produce(orders, writer, checker)
