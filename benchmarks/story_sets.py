@@ -139,6 +139,7 @@ SETS: dict[str, Callable[[], Iterator[Story]]] = {
         )
         for number in range(1, LAST_ROUND + 1)
     },
+    "networks": _with_models("benchmarks/stories/networks.jsonl"),
     "quite": quite,
     "generated": generated,
 }

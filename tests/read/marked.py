@@ -10,7 +10,7 @@ from unittest.mock import patch
 import numpy as np
 
 from butfor.model.reading import Span
-from butfor.read import story, variables, wording
+from butfor.read import limits, story, variables, wording
 from butfor.read.passages import name_mentions
 from butfor.read.sentences import Sentence
 from butfor.read.training.examples import label
@@ -62,7 +62,7 @@ def _standing_in(marked, slips):
     drafts = _drafts(marked)
     sentences, tagged = _tagged(drafts)
     with (
-        patch.object(story, "split_sentences", lambda _: sentences),
+        patch.object(limits, "split_sentences", lambda _: sentences),
         patch.object(story, "tag_sentences", lambda *_: tagged),
         patch.object(wording, "compare", _scorer(from_written(drafts).meanings, slips)),
         # What one scorer made of some facts must not be remembered for another.

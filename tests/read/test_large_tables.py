@@ -8,6 +8,7 @@ from butfor.model.reading import Span
 from butfor.read.claims import Claim, Use
 from butfor.read.labels import Kind, Role
 from butfor.read.places import Place
+from butfor.read.recognition import recognise
 from butfor.read.rereading import reread
 from tests.read.marked import ask
 
@@ -99,3 +100,24 @@ def test_a_misread_row_is_left_out_only_if_the_answer_does_not_need_it(right, mi
     needed = ask(long_story(right, misread, "[u t: leak]"))
     assert needed.status == "unread"
     assert reason in needed.reason.lower()
+
+
+GRADES = [(name, "heat", grade) for name in ("kiln", "yard") for grade in ("low", "fair", "high")]
+
+
+@pytest.mark.parametrize(
+    ("text", "tagged", "expected"),
+    [
+        ("The heat of the kiln is now high.", ["kiln", "heat"], ["kiln heat high"]),
+        ("The heat in the yard is fair.", ["kiln heat fair"], ["yard heat fair"]),
+        ("The heat is high.", ["heat"], ["heat"]),
+        ("The heat of the kiln is not high.", ["kiln"], ["kiln"]),
+    ],
+)
+def test_an_observation_is_looked_up_only_if_it_names_one_state(text, tagged, expected):
+    places = {phrase: Place(at // 3, at % 3, 3) for at, phrase in enumerate(GRADES)}
+    places |= {("kiln",): Place(7, 0, 2), ("heat",): Place(8, 0, 2)}
+    rows = [Claim(Span(0, 0, ""), Kind.EQUAL, uses=(Use(e, Role.TARGET, False),)) for e in GRADES]
+    uses = tuple(Use(tuple(each.split()), Role.GIVEN, False) for each in tagged)
+    *_, seen = recognise([*rows, Claim(Span(0, 0, text), Kind.CASE, uses=uses)], places)
+    assert given(seen) == expected

@@ -90,8 +90,17 @@ def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> I
     yield Sign("many phrases", _phrases_a_variable(candidate, best) * (not is_closed))
     yield Sign("recalled", log1p(sum(u.is_recalled for c in best.relevant for u in c.uses)))
     yield Sign("overlooked", log1p(len(frozenset().union(*(c.overlooked for c in best.relevant)))))
-    yield Sign("rules", any(c.kind >= Kind.CAUSES_ALL for c in best.relevant) and bool(best.reading.model.mechanisms) and not is_closed)
-    yield Sign("odd", log1p(oddness(best.relevant if is_short else best.used, candidate.places) / 2) * (not is_closed))
+    yield Sign(
+        "rules",
+        any(c.kind >= Kind.CAUSES_ALL for c in best.relevant)
+        and bool(best.reading.model.mechanisms)
+        and not is_closed,
+    )
+    yield Sign(
+        "odd",
+        log1p(oddness(best.relevant if is_short else best.used, candidate.places) / 2)
+        * (not is_closed),
+    )
     yield Sign("strained", max(candidate.strain + 4, 0) / 4 * (not is_closed))
     idle = {claim.span for claim in best.used} - {claim.span for claim in best.relevant}
     for name, found in (
@@ -121,7 +130,11 @@ def _phrases_a_variable(candidate: Candidate, best: Assembled) -> float:
     phrases = {use.phrase for claim in best.relevant for use in claim.variable_uses}
     alone = 0
     for one in phrases:
-        mates = [e for e in phrases - {one} if candidate.places[e].variable == candidate.places[one].variable]
+        mates = [
+            e
+            for e in phrases - {one}
+            if candidate.places[e].variable == candidate.places[one].variable
+        ]
         alone += bool(mates) and all(stems(one).isdisjoint(stems(each)) for each in mates)
     return log1p(alone)
 

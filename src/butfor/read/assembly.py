@@ -80,6 +80,8 @@ class _Assembly:
         self.claims = candidate.claims
         self.names = Names(candidate)
         self.draft = Draft()
+        if dropped := ", ".join(f'"{" ".join(each)}"' for each in candidate.dropped):
+            self.draft.assumptions.append(f"Taken for background, not for a variable: {dropped}.")
         self.question: Claim | None = None
         self.used: list[Claim] = []
         self.denied: set[tuple[str, str]] = set()

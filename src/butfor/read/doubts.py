@@ -212,12 +212,12 @@ def numbers_left_over(candidate: Candidate, best: Assembled, akin: bool) -> Iter
     `akin` asks for those whose sentences share a word with a variable, and otherwise the rest.
     """
     known = _stems(best.used)
-    has_gap = has_gap(best.reading.model)
+    is_incomplete = has_gap(best.reading.model)
     used = {claim.span for claim in best.used}
     admitted = any(each.kind is Kind.UNKNOWN and each.span not in used for each in candidate.claims)
     for claim in best.unused:
         is_word = claim.kind is Kind.ASIDE and claim.written.isalpha()
-        if claim.kind in (Kind.THRESHOLD, Kind.TOTAL) or is_word or not has_gap:
+        if claim.kind in (Kind.THRESHOLD, Kind.TOTAL) or is_word or not is_incomplete:
             continue
         is_stray = claim.kind is not Kind.ASIDE and not admitted
         if known & _all_stems(claim.span) if akin else is_stray:

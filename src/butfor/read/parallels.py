@@ -22,7 +22,11 @@ def add_parallels(anchors: Sequence[Choices]) -> list[Choices]:
         claim = choices[0]
         if claim.kind is Kind.EQUAL:
             earlier = earlier if last and last.span == claim.span else last
-            more = [*_with_one_target(claim), *_with_target(claim, last), *_with_condition(claim, earlier)]
+            more = [
+                *_with_one_target(claim),
+                *_with_target(claim, last),
+                *_with_condition(claim, earlier),
+            ]
             cheapest = {each.uses: each for each in sorted(more, key=lambda each: -each.cost)}
             known = {(frozenset(c.uses), c.kind): c.cost for c in choices}
             choices += tuple(

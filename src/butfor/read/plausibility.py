@@ -40,7 +40,16 @@ _RULE_KINDS = frozenset(kind for kind in Kind if kind >= Kind.CAUSES_ALL)
 _ONE_OUTCOME = frozenset((*EFFECT_KINDS, *range(Kind.SHIFT, Kind.WHICH)))
 _CONTRASTS = range(Kind.ASSOCIATION, Kind.BETTER)
 _NEED_AN_OUTCOME = frozenset((*PROBABILITY_KINDS, *range(Kind.PROBABILITY, Kind.BETTER)))
-_MAY_REPEAT = (Kind.ATE, Kind.ATT, Kind.CAUSE, Kind.BUT_FOR, Kind.PN, Kind.PS, Kind.PNS, Kind.ASSOCIATION)
+_MAY_REPEAT = (
+    Kind.ATE,
+    Kind.ATT,
+    Kind.CAUSE,
+    Kind.BUT_FOR,
+    Kind.PN,
+    Kind.PS,
+    Kind.PNS,
+    Kind.ASSOCIATION,
+)
 _Placed = Sequence[Placed]
 
 

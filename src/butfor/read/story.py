@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from butfor.errors import InputError, LimitError, ModelError
+from butfor.errors import ModelError
 from butfor.model.answer import Answer, Status
 from butfor.model.model import Model
 from butfor.model.reading import Reading, Remark
@@ -15,23 +15,19 @@ from butfor.read.assembly import Assembled, assemble
 from butfor.read.claims import Choices, find_claims, phrases_of
 from butfor.read.diagnostics import spell_out_diagnostics
 from butfor.read.distributions import join_distributions
-from butfor.read.language import looks_english
+from butfor.read.limits import MOST_PHRASES, beyond_reading, checked_sentences
 from butfor.read.numbers import Form
 from butfor.read.parallels import add_parallels
-from butfor.read.passages import tag_sentences
+from butfor.read.passages import Passage, tag_sentences
 from butfor.read.recognition import recognise
 from butfor.read.rereading import reread
-from butfor.read.sentences import Sentence, split_sentences, split_words
+from butfor.read.sentences import Sentence, split_words
 from butfor.read.solving import solve_reading
 from butfor.read.suppositions import as_conditions
 from butfor.read.variables import Candidate, find_candidates
 
-MOST_CHARACTERS = 50_000
-MOST_SENTENCES = 400
-MOST_WORDS_IN_A_SENTENCE = 120
-MOST_PHRASES = 160
-_LONGEST_SENTENCE = 2000
-_LONG_STORY = 14
+_LONG_STORY, _LONGEST_QUESTION = 14, 12
+"""In sentences."""
 _MOST_CANDIDATES, _MOST_STAND_INS = 24, 5
 _SECOND_BEST = 1.5
 """How much dearer a reading may be and still stand in for a best one that makes no model."""
@@ -58,8 +54,8 @@ def answer_story(text: str) -> Answer:
 
 def attempt(text: str) -> Attempt | Answer:
     """An `unread` answer, if no reading makes a model and a query."""
-    sentences = _sentences(text)
-    if problem := _beyond_reading(text, sentences):
+    sentences = checked_sentences(text)
+    if problem := beyond_reading(text, sentences):
         return _unread(Reading(Model()), problem)
     last, settled = sentences[-1].span, _settled(sentences)
     anchors = find_anchors(sentences, settled)
@@ -91,20 +87,27 @@ def attempt(text: str) -> Attempt | Answer:
 def _settled(sentences: list[Sentence]) -> int:
     """In a long story, how many sentences there are up to the last that gives a share.
 
-    They are read without regard to the rest, so that the next question finds them read already.
+    They are joined into variables by themselves, so that the next question finds that done.
     """
-    for count in range(len(sentences) - 1, _LONG_STORY, -1):
+    for count in range(len(sentences) - 1, _LONG_STORY, -1)[:_LONGEST_QUESTION]:
         text = sentences[count - 1].text
         figures = (word.figure for word in split_words(text))
-        if "?" not in text and any(each and each.form is Form.SHARE for each in figures):
+        if "?" not in text and any(
+            each and each.form in (Form.SHARE, Form.DECIMAL) for each in figures
+        ):
             return count
     return 0
 
 
 def find_anchors(sentences: list[Sentence], settled: int = 0) -> list[Choices]:
-    claims = find_claims(tag_sentences(sentences, settled))
-    anchors = add_parallels(join_distributions(spell_out_diagnostics(as_conditions(claims))))
+    anchors = anchors_of(tag_sentences(sentences, settled))
     return [_likely(choices) for choices in anchors] if settled else anchors
+
+
+def anchors_of(passages: Sequence[Passage]) -> list[Choices]:
+    """The readings of each anchor, in the light of the sentences around it."""
+    claims = spell_out_diagnostics(as_conditions(find_claims(passages)))
+    return add_parallels(join_distributions(claims))
 
 
 def _likely(choices: Choices) -> Choices:
@@ -115,43 +118,6 @@ def _likely(choices: Choices) -> Choices:
         for each in choices
         if each.cost < _SECOND_BEST or phrases.issuperset(use.phrase for use in each.uses)
     )
-
-
-def _sentences(text: str) -> list[Sentence]:
-    if not isinstance(text, str):
-        raise InputError(f"a story is a string, not {type(text).__name__}")
-    if len(text) > MOST_CHARACTERS:
-        raise LimitError(
-            f"the story has {len(text):,} characters; the limit is {MOST_CHARACTERS:,}"
-        )
-    if odd := re.search("[\x00\ud800-\udfff]", text):
-        raise InputError(f"the story is not text: character {odd.start() + 1} is {odd[0]!a}")
-    sentences = list(split_sentences(text))
-    if not sentences:
-        raise InputError("the story is empty: give a few sentences and a question")
-    if len(sentences) > MOST_SENTENCES:
-        raise LimitError(
-            f"the story has {len(sentences):,} sentences; the limit is {MOST_SENTENCES}"
-        )
-    return sentences
-
-
-def _beyond_reading(text: str, sentences: list[Sentence]) -> Remark | None:
-    prose = " ".join(each.text for each in sentences if each.text == each.span.text)
-    if not looks_english(text) and not looks_english(prose):
-        return Remark(
-            sentences[0].span, "the story does not seem to be in English, the only language read"
-        )
-    limit = f"{MOST_WORDS_IN_A_SENTENCE} words and {_LONGEST_SENTENCE:,} characters"
-    for each in sentences:
-        if each.flaw:
-            return Remark(each.span, each.flaw)
-        if (
-            len(each.text) > _LONGEST_SENTENCE
-            or len(split_words(each.text)) > MOST_WORDS_IN_A_SENTENCE
-        ):
-            return Remark(each.span, f"it is too long; split it into parts of under {limit}")
-    return None
 
 
 def _unread(reading: Reading, *more: Remark) -> Answer:

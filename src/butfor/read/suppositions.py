@@ -10,7 +10,9 @@ from itertools import groupby, pairwise
 from butfor.read.claims import Choices, Claim
 from butfor.read.labels import Kind, Role
 
-_SUPPOSES = re.compile(r"(?:now |let's |let us )?(?:suppose|assume|consider|imagine|take|say)\b", re.I)
+_SUPPOSES = re.compile(
+    r"(?:now |let's |let us )?(?:suppose|assume|consider|imagine|take|say)\b", re.I
+)
 _GOES_ON = re.compile(r"\bthen\b|\b(?:in|under) (?:this|that|these|those|such)\b", re.I)
 
 

@@ -14,6 +14,7 @@ from math import exp, log1p
 from operator import itemgetter
 
 from butfor.read.claims import Choices, Claim, phrases_of
+from butfor.read.phrases import Phrase
 from butfor.read.places import Place, Places
 from butfor.read.plausibility import oddness
 from butfor.read.regrouping import Groups, Regrouper, first_phrase
@@ -40,6 +41,8 @@ class Candidate:
     """In log-odds against its least likely join or parting of phrases."""
     slips: float
     """Minus the log-probability of its choice of the phrases that name nothing."""
+    dropped: tuple[Phrase, ...]
+    """Those phrases."""
 
 
 def find_candidates(anchors: Sequence[Choices], facts: int = 0) -> Iterator[Candidate]:
@@ -117,7 +120,8 @@ class _Search:
                 for phrase, odds in zip(self.phrases, self.wording.slip, strict=True)
                 if phrase in found
             )
-            yield Candidate(claims, places, self.costs[state] - least, strain, slips)
+            dropped = tuple(sorted(found - places.keys()))
+            yield Candidate(claims, places, self.costs[state] - least, strain, slips, dropped)
 
     def _step(self, start: _State) -> _State:
         """Shape never costs less than nothing, so wording alone rules most neighbours out."""

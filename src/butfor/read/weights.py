@@ -15,6 +15,7 @@ from butfor.read.inputs import Floats
 
 DATA = Path(__file__).parent / "data"
 TAGGER_FILE, PAIRS_FILE = "tagger.npz", "pairs.npz"
+FOLDER_VARIABLE = "BUTFOR_READER"
 
 # A change to pretrained weights is small, so coarse steps lose nothing and compress well.
 _STEPS_FOR_CHANGES, _STEPS_FOR_NEW = 15, 127
@@ -23,7 +24,7 @@ _PROBE = "layers.0.query.bias"
 
 def weights_folder() -> Path:
     """The shipped weights, unless BUTFOR_READER names a folder of retrained ones."""
-    folder = Path(os.environ.get("BUTFOR_READER") or DATA).expanduser()
+    folder = Path(os.environ.get(FOLDER_VARIABLE) or DATA).expanduser()
     for name in (TAGGER_FILE, PAIRS_FILE):
         if not (folder / name).is_file():
             raise InputError(f"the reader's weights are missing: there is no {folder / name}")

@@ -23,7 +23,7 @@ _WEIGHT_OF_BEST_LINKS = 0.6
 _WEIGHT_OF_SIGNS = 1.5
 _NAME_MEANS_ITS_STATE = 3.0
 _MOST_FOR_A_SLIP = 1.5
-_MAYBE_A_SLIP, _MAYBE_A_SLIP_IF_ASKED = 3.0, 1.0
+_MAYBE_A_SLIP, _MAYBE_A_SLIP_IF_ASKED = 3.0, 0.5
 """In log-odds that a phrase names something. Above these, no gain in shape gets it dropped."""
 _THIRD_STATE = 1.5
 _ONLY_A_NAME = 20.0

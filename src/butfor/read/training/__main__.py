@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterable
 from itertools import chain, islice
@@ -19,7 +20,7 @@ from butfor.read.training.pair_stories import pair_stories
 from butfor.read.training.passages import passages
 from butfor.read.training.wordings import worded_scenes
 from butfor.read.training.written import written_stories
-from butfor.read.weights import DATA, PAIRS_FILE, TAGGER_FILE, pack, unpack
+from butfor.read.weights import DATA, FOLDER_VARIABLE, PAIRS_FILE, TAGGER_FILE, pack, unpack
 
 if TYPE_CHECKING:
     from butfor.read.training.fit_tagger import Checkpoint
@@ -38,7 +39,7 @@ def retrain(
     threads: Annotated[int, typer.Option(min=1)] = 1,
     show: Annotated[int, typer.Option(help="Only print this many labelled sentences.")] = 0,
 ) -> None:
-    """Train the tagger and the pair scorer. A count of 0 skips that part."""
+    """Train the tagger and the pair scorer. A count of 0 keeps that part as it is."""
     base = load_base()
     grammar = Grammar(seed, common_words(base))
     text = passages(grammar, written_stories())
@@ -52,19 +53,24 @@ def retrain(
         sys.exit("Training needs torch: install butfor with its `local` extra.")
     torch.set_num_threads(threads)
     out.mkdir(parents=True, exist_ok=True)
-    if pairs:
-        from butfor.read.training.fit_pairs import fit_pairs
-
-        halves = [
-            pair_stories(written_stories()[first:pairs:2], grammar.vocabulary, grammar.rng)
-            for first in (0, 1)
-        ]
-        write_file(out / PAIRS_FILE, fit_pairs(halves, [*islice(worded_scenes(), pairs)], seed))
+    for name in (TAGGER_FILE, PAIRS_FILE):
+        if not (out / name).exists():
+            write_file(out / name, ((resume or DATA) / name).read_bytes())
     if pieces:
         from butfor.read.training.fit_tagger import fit_tagger
 
         start = unpack(resume / TAGGER_FILE, base.weights) if resume else None
         _follow(fit_tagger(base, text, pieces, seed, start), base, out / TAGGER_FILE, pieces)
+    if pairs:
+        from butfor.read.training.fit_pairs import fit_pairs
+
+        # The scorer learns the slips of the tagger that it will work with.
+        os.environ[FOLDER_VARIABLE] = str(out)
+        halves = [
+            pair_stories(written_stories()[first:pairs:2], grammar.vocabulary, grammar.rng)
+            for first in (0, 1)
+        ]
+        write_file(out / PAIRS_FILE, fit_pairs(halves, [*islice(worded_scenes(), pairs)], seed))
 
 
 def _follow(training: Iterable[Checkpoint], base: Base, path: Path, budget: int) -> None:

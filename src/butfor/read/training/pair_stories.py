@@ -11,13 +11,12 @@ from rich.progress import track
 
 from butfor.model.reading import Span
 from butfor.model.statements import Number
-from butfor.read.claims import Claim, Use, covering, find_claims, phrases_of
-from butfor.read.diagnostics import spell_out_diagnostics
-from butfor.read.distributions import join_distributions
+from butfor.read.claims import Claim, Use, covering, phrases_of
 from butfor.read.labels import ASKING_KINDS, Kind, Role
 from butfor.read.passages import Passage, name_mentions, tag_sentences
 from butfor.read.phrases import Phrase, to_phrase
 from butfor.read.sentences import Sentence
+from butfor.read.story import anchors_of
 from butfor.read.training.examples import Example, Meaning, label
 from butfor.read.training.invented import invented_scene
 from butfor.read.training.lexicon import Concept, Entry, Scene, scenes
@@ -61,7 +60,7 @@ def _from_passages(examples: Sequence[Example], passages: Sequence[Passage]) -> 
     named = [entry for each in reversed(found) for entry in each.items()]
     # Words left unmarked in one sentence may be marked in another.
     meanings = dict(sorted(named, key=lambda entry: bool(entry[1] and not entry[1].is_slip)))
-    claims = covering(join_distributions(spell_out_diagnostics(find_claims(passages))))
+    claims = covering(anchors_of(passages))
     for claim in claims:
         for use in claim.uses:
             # A phrase put together from mentions stands for what the one state among them does.

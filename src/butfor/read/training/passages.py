@@ -12,7 +12,7 @@ from butfor.read.training.grammar import Grammar
 from butfor.read.training.written import Story
 from butfor.read.training.written.variation import varied_story
 
-_GRAMMAR_SHARE = 0.3
+_GRAMMAR_SHARE = 0.17
 _BLUR = 0.06
 _MOST_WORDS = 110
 

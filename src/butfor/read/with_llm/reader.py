@@ -17,8 +17,8 @@ from butfor.model.answer import Answer, Status
 from butfor.model.model import Model
 from butfor.model.notation.guide import guide
 from butfor.model.reading import Reading, Remark
+from butfor.read.limits import MOST_CHARACTERS
 from butfor.read.solving import solve_reading
-from butfor.read.story import MOST_CHARACTERS
 from butfor.read.with_llm.checking import NOWHERE, Checked, check_reply
 from butfor.read.with_llm.passages import Passages
 

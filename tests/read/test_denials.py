@@ -1,0 +1,72 @@
+"""Signs that the words settle, here marked wrongly as a tagger might have them."""
+
+import pytest
+
+from tests.read.marked import POTS, anchors, ask
+
+OVERALL = "probability > What share [y t: crack]?"
+FACTS = "{1: 20%} of <pots> are [x t1: damp].\n{1: 60%} of [x g1: damp] <pots> [y t1: crack].\n"
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "With no [x g1: damp], {1: 10%} [y t1: crack].",
+        "In the absence of [x g1: damp], {1: 10%} [y t1: crack].",
+        "If [x g1: there is no damp], {1: 10%} [y t1: crack].",
+        "If [x g1: nothing is damp], {1: 10%} [y t1: crack].",
+        "Of the rest, {1: 90%} don't [y t1: crack]. [x !g1:]",
+        "The rest have a {1: 90%} chance of not [y t1 !t2: cracking], and {2: 10%} of it. [x !g1 !g2:]",
+    ],
+)
+def test_a_written_denial_counts(row):
+    assert ask(f"{FACTS}{row}\n{OVERALL}").value == pytest.approx(0.2 * 0.6 + 0.8 * 0.1)
+
+
+def test_a_denial_that_stands_alone_does_not_reach_the_outcome():
+    story = """
+        {1: 20%} of <pots> have [x t1: damp].
+        {1: 60%} of those with [x g1 !g2: damp] and {2: 10%} of those without [y t1 t2: crack].
+    """
+    assert ask(story + OVERALL).value == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "denied"),
+    [
+        ("case > It went without [z !g: glaze] and [y g: cracked].", [True, False]),
+        ("case > It went without [z !g: glaze] or [x g: damp].", [True, True]),
+        ("Without [z !g1: glaze] and [x g1: damp], {1: 5%} [y t1: crack].", [True, True, False]),
+        ("case > It [-y g: escaped cracking].", [True]),
+    ],
+)
+def test_how_far_a_denial_reaches(sentence, denied):
+    claim, *_ = anchors(POTS + sentence)[-1]
+    assert [use.negated for use in claim.uses] == denied
+
+
+def test_a_supposition_before_a_number_is_its_condition():
+    story = f"""{FACTS}
+        case > Suppose that a <pot> is not [x !g: damp].
+        It then [y t1: cracks] {{1: 10%}} of the time.
+        {OVERALL}
+    """
+    assert ask(story).value == pytest.approx(0.2)
+
+
+def test_shares_of_a_whole_are_no_conditions():
+    story = """
+        {1: 20%} of <pots> [q t1 t2 t3: are made] in [x.a t1: spring], {2: 30%} in [x.b g2: summer] and {3: 50%} in [x.c g3: autumn].
+        probability > What share are from [x.b t: summer]?
+    """  # noqa: E501
+    assert ask(story).value == pytest.approx(0.3)
+
+
+@pytest.mark.parametrize(("first", "last", "effect"), [("dry", "wet", 0.5), ("wet", "dry", -0.5)])
+def test_a_bare_name_stands_for_the_state_told_last(first, last, effect):
+    rows = {
+        "dry": "In the [-x g1: dry season], {1: 10%} [y t1: crack].",
+        "wet": "In the [x g1: wet season], {1: 60%} [y t1: crack].",
+    }
+    asked = "ate > What does the [x c: season] do to [y t: cracking]?"
+    assert ask("\n".join((rows[first], rows[last], asked))).value == pytest.approx(effect)
