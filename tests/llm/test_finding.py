@@ -272,6 +272,7 @@ NUMBERS = {
         "Answer: at least 0.5",
         "Answer: ≤ 0.5",
         "Answer: sqrt(0.25)",
+        "Answer: sqrt(0. or so)",
         "1. Find the parents of the outcome.\n2. Sum over them.",
         "V2 causes X1.",
         "As GPT-4, I will not do this sum for you.",

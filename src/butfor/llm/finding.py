@@ -204,7 +204,9 @@ class _Finder:
         if len(lead.split()) > 1 and not (one_end or re.match("[Ll]ow|[Mm]in", lead)):
             return self._implied(sentence, surely=True)
         # The ends of a range may be on lines of their own.
-        whole = find_amounts(text, self._signed)[0].answer
+        if not (in_text := find_amounts(text, self._signed)):
+            return None  # The sentence ended inside brackets, such as those of P(Y=1. Z=0).
+        whole = in_text[0].answer
         if whole and whole.kind is Kind.RANGE:
             return _Found(whole)
         return _Found(None if one_end else first.answer)
