@@ -260,7 +260,11 @@ NUMBERS = {
         "Answer: contradictory (0.3 against 0.5)",
         "One figure is 0.3 and the other is 0.5, which is a contradiction.",
     ],
-    "undetermined": ["It cannot be determined.", "Answer: undetermined"],
+    "undetermined": [
+        "It cannot be determined.",
+        "Answer: undetermined",
+        "Answer: sqrt(0. undetermined)",
+    ],
     None: [
         "I don't know.",
         "Answer: 0.3 or 0.5",
@@ -272,7 +276,6 @@ NUMBERS = {
         "Answer: at least 0.5",
         "Answer: ≤ 0.5",
         "Answer: sqrt(0.25)",
-        "Answer: sqrt(0. or so)",
         "1. Find the parents of the outcome.\n2. Sum over them.",
         "V2 causes X1.",
         "As GPT-4, I will not do this sum for you.",
