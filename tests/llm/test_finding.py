@@ -260,7 +260,11 @@ NUMBERS = {
         "Answer: contradictory (0.3 against 0.5)",
         "One figure is 0.3 and the other is 0.5, which is a contradiction.",
     ],
-    "undetermined": ["It cannot be determined.", "Answer: undetermined"],
+    "undetermined": [
+        "It cannot be determined.",
+        "Answer: undetermined",
+        "Answer: sqrt(0. undetermined)",
+    ],
     None: [
         "I don't know.",
         "Answer: 0.3 or 0.5",
