@@ -100,8 +100,9 @@ def silent_sentences(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
     """What stands between the last number and the question is seldom there for nothing."""
     last = max((each.span.end for each in best.used if each.number), default=0)
     spoken = {each.span for each in candidate.claims if each.uses or each.kind is not Kind.PLAIN}
-    for claim in candidate.claims if last and best.reading.question else ():
-        if last <= claim.span.start < best.reading.question.start and claim.span not in spoken:
+    asked = best.reading.question.start if last and best.reading.question else 0
+    for claim in candidate.claims:
+        if last <= claim.span.start < asked and claim.span not in spoken:
             yield Remark(claim.span, "it may be an observation, but was not understood")
 
 

@@ -107,8 +107,8 @@ class Network(nn.Module):
     def refocus(self, states: Tensor, lengths: Sequence[int], neighbours: Tensor) -> Tensor:
         """`neighbours` has, for each place, those of its word for the numbers beside, or -1."""
         packing, rows = Packing(lengths), neighbours.flatten() + 1
-        states = self.focus[0](states, packing)
+        read: Tensor = self.focus[0](states, packing)
         for beside, layer in zip(self.beside, self.focus[1:], strict=True):
-            heard = functional.pad(states, (0, 0, 1, 0)).index_select(0, rows)
-            states = layer(states + beside(heard.view(len(states), -1)), packing)
-        return states
+            heard = functional.pad(read, (0, 0, 1, 0)).index_select(0, rows)
+            read = layer(read + beside(heard.view(len(read), -1)), packing)
+        return read
