@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -20,6 +21,8 @@ PROBABILITY_KINDS = (Kind.EQUAL, Kind.AT_LEAST, Kind.AT_MOST)
 _OTHER_BUSINESS = (*PROBABILITY_KINDS, Kind.CONFOUNDED, Kind.CASE)
 _GLUE = frozenset("of to is was be being will all any the a an ( ) /".split())  # noqa: SIM905
 _SURE = 0.2
+_OFFERED_NUMBER = re.compile(r"\(?[A-Za-z][.):]\s*-?[\d.,/]+ ?%?\.?")
+"""As in "(B) 20%": an answer on offer, and no fact."""
 _Known = set[frozenset[str]]
 """The stems of each mention in a story."""
 
@@ -129,6 +132,9 @@ def _claims(passage: Passage, known: _Known) -> Iterator[Choices]:
         mentioned=frozenset().union(*(stems(each.phrase) for each in own)),
         replaces=frames[SENTENCE][0].kind is Kind.SUPPOSE,
     )
+    if _OFFERED_NUMBER.fullmatch(passage.span.text):
+        yield (replace(blank, kind=Kind.THRESHOLD),)
+        return
     named_kinds = terms.kinds_by_term(passage)
     for anchor, readings in frames.items():
         if readings[0].test is Test.CLOSED and readings[0].doubt < _SURE:

@@ -42,10 +42,14 @@ def add_parallels(anchors: Sequence[Choices]) -> list[Choices]:
 def _with_one_target(claim: Claim) -> Iterator[Claim]:
     """Of two targets with no "and" between them, one may be a condition."""
     targets = claim.playing(Role.TARGET)
-    if len(targets) == 2 and claim.run is None and not any("and" in e for e in claim.joints):
+    if len(targets) == 2 and claim.run is None and not any(map(_is_and, claim.joints)):
         for target in targets:
             uses = (replace(use, role=Role.GIVEN) if use is target else use for use in claim.uses)
             yield _costing(claim, _NOT_JOINT, uses=tuple(uses))
+
+
+def _is_and(between: Sequence[str]) -> bool:
+    return "and" in between and "," not in between
 
 
 def _with_target(claim: Claim, last: Claim | None) -> Iterator[Claim]:

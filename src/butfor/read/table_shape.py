@@ -47,10 +47,11 @@ def in_tables(placed: Sequence[Placed]) -> float:
             elliptic[targets[0].variable] += 1
             continue
         value, is_count = claim.number.value, claim.is_count
+        is_joint = any(each.variable != targets[0].variable for each in targets)
         # "Always" and "never" settle several rows at once, so they need not fit a table.
         if value in (0, 1) and not claim.written[0].isdigit() and targets[0].size == 2:
+            cost += _CLASH * (is_joint and value == 1 and not given)
             continue
-        is_joint = any(each.variable != targets[0].variable for each in targets)
         cost += _JOINT * is_joint
         subject: object = frozenset(targets) if is_joint else targets[0].variable
         conditions = frozenset((each.variable, each.size) for each in given)
