@@ -10,7 +10,9 @@ from butfor.read.claims import Choices, Claim, Use
 from butfor.read.labels import Kind, Role
 from butfor.read.phrases import stems
 
-_SAME_TARGET, _OTHER_CASE, _SAME_CASE, _NOT_JOINT = 2.5, 1.5, 3.5, 2.0
+_SAME_TARGET, _OTHER_CASE, _SAME_CASE = 2.5, 1.5, 3.5
+_NOT_JOINT = (1.5, 3.5)
+"""For the first of two targets to be the condition, and for the second."""
 _CONTRAST = re.compile(r"\b(?:others?|otherwise|rest|remain\w+|else\w*)\b", re.I)
 
 
@@ -43,9 +45,9 @@ def _with_one_target(claim: Claim) -> Iterator[Claim]:
     """Of two targets with no "and" between them, one may be a condition."""
     targets = claim.playing(Role.TARGET)
     if len(targets) == 2 and claim.run is None and not any(map(_is_and, claim.joints)):
-        for target in targets:
+        for cost, target in zip(_NOT_JOINT, targets, strict=True):
             uses = (replace(use, role=Role.GIVEN) if use is target else use for use in claim.uses)
-            yield _costing(claim, _NOT_JOINT, uses=tuple(uses))
+            yield _costing(claim, cost, uses=tuple(uses))
 
 
 def _is_and(between: Sequence[str]) -> bool:
