@@ -16,7 +16,7 @@ FACTS = "{1: 20%} of <pots> are [x t1: damp].\n{1: 60%} of [x g1: damp] <pots> [
         "If [x g1: there is no damp], {1: 10%} [y t1: crack].",
         "If [x g1: nothing is damp], {1: 10%} [y t1: crack].",
         "Of the rest, {1: 90%} don't [y t1: crack]. [x !g1:]",
-        "The rest have a {1: 90%} chance of not [y t1 !t2: cracking], and {2: 10%} of it. [x !g1 !g2:]",
+        "Others have a {1: 90%} chance of not [y t1 !t2: cracking], {2: 10%} of it. [x !g1 !g2:]",
     ],
 )
 def test_a_written_denial_counts(row):

@@ -141,3 +141,9 @@ def test_a_distribution_favours_one_variable_with_a_state_for_each_number():
 def test_numbers_that_make_no_distribution_favour_no_join():
     found = anchors(POTS)
     assert Rows([best for best, *_ in found], phrases_of(found)).cost([[0], [1]]) == 0
+
+
+def test_the_rest_ends_a_list_of_states():
+    story = "{1: Half} are [x.a t1: red], {2: 30%} [x.b t2: white] and the rest [x.c: black]."
+    first, second = (choices[0].run for choices in anchors(story)[1:])
+    assert first == second is not None

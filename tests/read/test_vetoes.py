@@ -55,3 +55,10 @@ def test_a_second_hidden_cause_is_not_passed_over():
 def test_a_hidden_cause_may_be_spoken_of_twice():
     answer = ask(ONE_HIDDEN + "That factor behind damp is unmeasured.")
     assert answer.value == pytest.approx(0.6)
+
+
+def test_a_hidden_cause_of_both_needs_no_names_where_there_are_two():
+    asked = "probability > If all were made [x do: damp], what share would [y t: crack]?"
+    answer = ask(f"{POTS}Something that nobody measured lies behind both.\n{asked}")
+    assert (answer.low, answer.high) == pytest.approx((0.2 * 0.6, 0.2 * 0.6 + 0.8))
+    assert not answer.reading.set_aside

@@ -110,6 +110,7 @@ def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> I
         ("numbers passed over", doubts.numbers_passed_over(best)),
         ("stray number", doubts.numbers_left_over(candidate, best, akin=False)),
         ("denial passed over", doubts.denials_passed_over(candidate, best)),
+        ("denial beside a number", doubts.denials_beside_numbers(candidate, best)),
         ("idle question", doubts.idle_question(best)),
         ("number given back", doubts.number_given_back(best, answer)),
         ("says nothing", doubts.says_nothing(best, answer)),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 
@@ -26,6 +27,7 @@ from butfor.model.statements import (
 from butfor.read.claims import Claim
 from butfor.read.draft import Draft, Unreadable
 from butfor.read.edges import stated_edges, suggested_edges
+from butfor.read.hidden import speaks_of_hidden_cause_of_both
 from butfor.read.labels import ASKING_KINDS, EFFECT_KINDS, Kind, Role, Test
 from butfor.read.naming import Names
 from butfor.read.phrases import stems
@@ -108,7 +110,12 @@ class _Assembly:
         except Unreadable as problem:
             draft.unread.append(problem.remark)
         sources = tuple(sorted(draft.sources, key=lambda source: source.span.start))
-        aside = [*set_aside(self.claims, self.used), *draft.replaced, *draft.unusable]
+        read = {source.span for source in sources if isinstance(source.statement, Confounded)}
+        aside = [
+            *(e for e in set_aside(self.claims, self.used) if e.span not in read),
+            *draft.replaced,
+            *draft.unusable,
+        ]
         reading = Reading(
             Model(tuple(source.statement for source in sources)),
             query,
@@ -189,6 +196,7 @@ class _Assembly:
             if isinstance(each.statement, Mechanism)
         }
         graph = self._graph()
+        self._state_cause_of_both(graph.nodes)
         closed = any(claim.test is Test.CLOSED for claim in self.claims)
         settled = {name for edge in graph.edges for name in edge} if closed else set()
         denied = self.denied | {(name, effect) for effect in ruled for name in graph.nodes}
@@ -226,6 +234,14 @@ class _Assembly:
         if self.question.kind not in _ABOUT_THE_GRAPH:
             self._note_bare_names(self.question)
         return queries[0]
+
+    def _state_cause_of_both(self, variables: Sequence[str]) -> None:
+        """With just two variables, "something unseen lies behind both" need name neither."""
+        is_read = any(isinstance(e.statement, Confounded | Latent) for e in self.draft.sources)
+        spans = dict.fromkeys(c.span for c in self.claims if c.kind is not Kind.BELIEF)
+        for span in spans if len(variables) == 2 and not is_read else ():
+            if speaks_of_hidden_cause_of_both(span.text):
+                self.draft.state(Confounded(*variables), span)
 
     def _check_known(self, claim: Claim, told: set[str]) -> None:
         for use in claim.variable_uses:

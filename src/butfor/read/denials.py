@@ -11,7 +11,7 @@ from butfor.read.labels import Kind, Role
 from butfor.read.passages import Passage
 
 _DENIES_NEXT = re.compile(
-    r"(?:^| )(?:no|(?<!or )not|\w+n't|without|neither|nor|(?:absence|lack|free) of(?: both)?)"
+    r"(?:^| )(?:no|never|(?<!or )not|\w+n't|without|neither|nor|(?:absence|lack|free) of(?: both)?)"
     r"(?: (?:an?|any|the|be|been|have))?$"
 )
 _DENIES_A_LIST = re.compile(r"\b(?:without|absence of)(?: both| any| either)?$")

@@ -9,6 +9,7 @@ from dataclasses import replace
 from butfor.read.absences import with_absences
 from butfor.read.claims import Choices, Claim, Use
 from butfor.read.labels import Kind, Role
+from butfor.read.numbers import ROUNDING
 from butfor.read.phrases import Phrase, is_degree, stem, stems
 from butfor.read.runs import HABIT, Counts, find_runs
 
@@ -24,7 +25,8 @@ def join_distributions(anchors: Sequence[Choices]) -> list[Choices]:
     rows: list[list[Use]] = []
     for start, (claims, counts) in runs.items():
         run = numbers[start : start + len(counts)]
-        is_sure = sum(counts) > 2 or len(runs) >= HABIT
+        has_rest = sum(each.number.value for each in claims if each.number) < 1 - ROUNDING
+        is_sure = sum(counts) > 2 or len(runs) >= HABIT or has_rest
         if not (is_sure or _repeats_target(*claims)):
             continue
         row = list(_as_one_row(claims, counts))

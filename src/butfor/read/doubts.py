@@ -15,19 +15,13 @@ from butfor.model.reading import Remark, Span
 from butfor.model.statements import Confounded, Edge, Latent, Stated
 from butfor.read.assembly import Assembled
 from butfor.read.claims import PROBABILITY_KINDS, Claim
+from butfor.read.hidden import speaks_of_hidden_cause
 from butfor.read.labels import ASKING_KINDS, Kind, Test
 from butfor.read.naming import Names
 from butfor.read.phrases import DENIALS, stems
 from butfor.read.sentences import split_words
 from butfor.read.variables import Candidate
 
-_UNSEEN = re.compile(
-    r"\b(?:hidden|latent|un(?:observed|measured|recorded|seen))\b"
-    r"|\bunknown(?: \w+)? (?:cause|factor|confound|variable|trait|influence)"
-    r"|(?:n't|\bnot|\bnobody|\bno one|\bnever)(?: \w+){0,2} (?:measure|observe|record)",
-    re.IGNORECASE,
-)
-_COMMON_CAUSE = re.compile(r"\b(?:both|common|confound|factor|trait|cause)", re.IGNORECASE)
 _INDEPENDENT = re.compile(
     r"\bindependen(?:tly|ce)\b|\bindependent(?! \w)"
     r"|\b(?:are|were|be|as|mutually|all)(?: \w+)? independent\b"
@@ -35,6 +29,7 @@ _INDEPENDENT = re.compile(
     re.IGNORECASE,
 )
 _DEPENDENT = re.compile(r"(?:n't|\bnot|\bnever|\bfar from)(?: \w+){0,2} independen", re.IGNORECASE)
+_NOT = re.compile(r"\b(?:not|without)\b|n't", re.IGNORECASE)
 _SAME = 1e-9
 
 
@@ -116,6 +111,18 @@ def denials_passed_over(candidate: Candidate, best: Assembled) -> Iterator[Remar
             yield Remark(claim.span, "it seems to deny something, but what was not understood")
 
 
+def denials_beside_numbers(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
+    """The same in a sentence that gives a share, where "no" and "never" may be the share."""
+    for span, group in groupby(candidate.claims, lambda claim: claim.span):
+        claims = list(group)
+        is_denied = any(
+            u.negated or u.says_no or "without" in u.phrase for c in claims for u in c.uses
+        )
+        is_number = any(claim.kind is Kind.EQUAL and claim in best.used for claim in claims)
+        if is_number and not is_denied and _NOT.search(span.text):
+            yield Remark(span, "it seems to deny something, but what was not understood")
+
+
 def _is_bare(best: Assembled) -> bool:
     query = best.reading.query
     query = query.left if isinstance(query, Comparison) else query
@@ -174,10 +181,8 @@ def hidden_causes_passed_over(best: Assembled) -> Iterator[Remark]:
     further = [stems(u.phrase) for c in best.used for u in c.uses if not stems(u.phrase) <= covered]
     spans = [each.span for each in best.reading.sources]
     for span in dict.fromkeys(spans + [each.span for each in best.reading.set_aside]):
-        found = _COMMON_CAUSE.search(span.text) and _UNSEEN.search(span.text)
-        if found and read and not any(each <= _all_stems(span) for each in further):
-            continue
-        if found and not DENIALS.search(span.text[: found.start()]):
+        is_another = not read or any(each <= _all_stems(span) for each in further)
+        if is_another and speaks_of_hidden_cause(span.text):
             yield Remark(
                 span, "it seems to speak of a hidden cause, but of what was not understood"
             )

@@ -119,7 +119,8 @@ def _named(
     verb = next((at for at, word in enumerate(words[1:-1], 1) if word in COPULAS), 0)
     subject = to_phrase(words[:verb])[0]
     # The phrase drops the "no" of "go no further", which the tagger may take for part of a state.
-    denied ^= not (is_negated or mention.is_topic or _DENYING.isdisjoint(words[:-1]))
+    denies = any(word in _DENYING or word.endswith(("n't", "n\u2019t")) for word in words[:-1])
+    denied ^= denies and not (is_negated or mention.is_topic)
     if phrase[1:] and phrase[0] in _NOBODY:
         phrase = phrase[1:]
     elif stem(phrase[0]) in _SHUNNING and stems(phrase[1:]) in known and not is_negated:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -14,6 +15,7 @@ from butfor.read.phrases import stems
 HABIT = 3
 """With this many runs in a story, two numbers that add up to one are no coincidence."""
 _LONGEST = 24
+_AND_THE_REST = re.compile(r"(?:\band|[,;]) the (?:rest|remainder|others)\b")
 
 Counts = tuple[int, ...]
 """For each number of a run, how many states it is given for."""
@@ -27,7 +29,20 @@ def find_runs(numbers: Sequence[Claim]) -> dict[int, tuple[list[Claim], Counts]]
     runs = dict(_runs(claims, _goes_on))
     if sum(len(counts) > 2 for counts in runs.values()) >= HABIT:
         runs = dict(_runs(claims, _may_go_on))
+    runs = dict(sorted((dict(_runs_with_a_rest(claims)) | runs).items()))
     return {start: (claims[start : start + len(counts)], counts) for start, counts in runs.items()}
+
+
+def _runs_with_a_rest(claims: Sequence[Claim]) -> Iterator[tuple[int, Counts]]:
+    """In "half are red, 30% white and the rest black", the last state needs no number."""
+    for span, own in groupby(enumerate(claims), lambda each: each[1].span):
+        places, listed = zip(*own, strict=True)
+        targets = {tuple(each.playing(Role.TARGET)) for each in listed}
+        is_short = sum(each.number.value for each in listed if each.number) < 1 - ROUNDING
+        is_list = len(targets) == len(listed) > 1 and all(len(each) == 1 for each in targets)
+        is_one_row = len({frozenset(each.playing(Role.GIVEN)) for each in listed}) == 1
+        if is_list and is_short and is_one_row and _AND_THE_REST.search(span.text):
+            yield places[0], (1,) * len(listed)
 
 
 def _as_states(claims: list[Claim]) -> list[Claim]:
