@@ -70,3 +70,24 @@ def test_a_bare_name_stands_for_the_state_told_last(first, last, effect):
     }
     asked = "ate > What does the [x c: season] do to [y t: cracking]?"
     assert ask("\n".join((rows[first], rows[last], asked))).value == pytest.approx(effect)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "{1: 10%} of the <pots> that aren't [x !g1: damp] [y !t1: crack].",
+        "All but {1: 90%} of the others [y t1: crack]. [x !g1:]",
+    ],
+)
+def test_an_outcome_takes_only_its_own_denial(row):
+    assert ask(f"{FACTS}{row}\n{OVERALL}").value == pytest.approx(0.2)
+
+
+def test_a_multiple_does_not_pass_for_a_missing_number():
+    answer = ask(f"{FACTS}That is six times the rate for the others.\n{OVERALL}")
+    assert "compares chances" in answer.reason
+
+
+def test_a_number_parts_a_condition_from_its_outcome():
+    story = f"{FACTS}A [-x t1: dry] <pot> {{1: always}} [y t1: cracks].\n{OVERALL}"
+    assert ask(story).value == pytest.approx(0.2 * 0.6 + 0.8)

@@ -122,7 +122,7 @@ def test_each_cell_of_a_table_points_to_its_row():
 
 
 def test_a_second_question_does_not_read_the_story_again(monkeypatch):
-    story = CONFOUNDED + "The kiln is in the yard. " * 10 + "10% of the shelves are new. "
+    story = CONFOUNDED + "The pottery opened in 1950. " * 10 + "10% of the shelves are new. "
     butfor.ask(story + "What share of pots crack?")
     read = []
     real = tagger.decode

@@ -6,8 +6,9 @@ The weights are a logistic regression, fitted by `benchmarks/calibration.py`.
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from math import log, log1p
 
@@ -16,7 +17,7 @@ from butfor.model.reading import Remark
 from butfor.read import doubts
 from butfor.read.assembly import Assembled
 from butfor.read.claims import Claim
-from butfor.read.labels import ASKING_KINDS, Kind, Test
+from butfor.read.labels import Kind, Test
 from butfor.read.phrases import stems
 from butfor.read.plausibility import oddness
 from butfor.read.rivals import dissent
@@ -27,6 +28,8 @@ from butfor.read.weights import DATA
 WEIGHTS = DATA / "abstention.json"
 _LINKS = (Kind.AFFECTS, Kind.CAUSES_ALL)
 _CHECKED = 0.1
+_TOSS_UP = 0.9
+"""Rivals this strong have about 40% of the weight, which no other sign need add to."""
 _TWO_WAYS = "it can be read in more than one way"
 
 
@@ -47,6 +50,8 @@ def reason_to_abstain(
     weighed: list[tuple[float, Remark | None]] = []
     # The rivals come last, since solving them is the slow part.
     for sign in signs(candidates, best, answer):
+        if sign.name == "rivals" and sign.strength > _TOSS_UP:
+            return sign.remark
         weighed.append((weights[sign.name] * sign.strength, sign.remark))
         if sum(weight for weight, _ in weighed) > weights["limit"]:
             return max((each for each in weighed if each[1]), key=lambda each: each[0])[1]
@@ -69,39 +74,40 @@ def vetoes(candidate: Candidate, best: Assembled, answer: Answer) -> Iterator[Re
 
 def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> Iterator[Sign]:
     """No strength is negative. The first always has a remark."""
-    candidate = candidates[0]
-    # A misreading most often shows as a gap or a clash, so those answers get the harder look.
-    is_open = answer.status is not Status.EXACT
-    is_short = length(best) == "short"
-    doubted = {claim: _doubt(claim, is_short) for claim in best.relevant}
+    yield from _of_the_reading(candidates[0], best, answer)
+    yield from _of_sentences(candidates[0], best, answer)
+    if against := dissent(candidates, answer):
+        share, remark = against
+        yield Sign("rivals", log(1 + 20 * share) / log(11), remark)
+
+
+def _of_the_reading(candidate: Candidate, best: Assembled, answer: Answer) -> Iterator[Sign]:
+    relevant, model, is_short = best.relevant, best.reading.model, length(best) == "short"
+    doubted = {claim: _doubt(claim, is_short) for claim in relevant}
     shakiest = max(doubted, key=doubted.__getitem__)
-    unsure = Remark(shakiest.span, _TWO_WAYS)
-    asked = sum(doubt for claim, doubt in doubted.items() if claim.kind in ASKING_KINDS)
-    # A closed graph leaves each phrase a few places to go, however unlike the words are.
-    is_closed = any(claim.test is Test.CLOSED for claim in candidate.claims)
-    yield Sign("unsure", log1p(4 * doubted[shakiest]), unsure)
-    yield Sign("unsure and open", log1p(4 * doubted[shakiest]) * is_open, unsure)
-    yield Sign("unsure of the question", log1p(4 * asked), unsure)
+    unsure = Sign("unsure", log1p(4 * doubted[shakiest]), Remark(shakiest.span, _TWO_WAYS))
+    yield unsure
+    # A misreading most often shows as a gap or a clash, so those answers get the harder look.
+    if answer.status is not Status.EXACT:
+        yield replace(unsure, name="unsure and open")
+    yield Sign("unsure throughout", log1p(sum(doubted.values())))
     yield Sign("slips", log1p(2 * candidate.slips))
     yield Sign("bounded", answer.status is Status.BOUNDED)
     yield Sign("impossible", answer.status in (Status.CONTRADICTORY, Status.UNDEFINED))
-    yield Sign("unsure throughout", log1p(sum(doubted.values())))
-    yield Sign("gap", doubts.has_gap(best.reading.model) and not is_closed)
-    yield Sign("many phrases", _phrases_a_variable(candidate, best) * (not is_closed))
-    yield Sign("recalled", log1p(sum(u.is_recalled for c in best.relevant for u in c.uses)))
-    yield Sign("overlooked", log1p(len(frozenset().union(*(c.overlooked for c in best.relevant)))))
-    yield Sign(
-        "rules",
-        any(c.kind >= Kind.CAUSES_ALL for c in best.relevant)
-        and bool(best.reading.model.mechanisms)
-        and not is_closed,
-    )
-    yield Sign(
-        "odd",
-        log1p(oddness(best.relevant if is_short else best.used, candidate.places) / 2)
-        * (not is_closed),
-    )
-    yield Sign("strained", max(candidate.strain + 4, 0) / 4 * (not is_closed))
+    yield Sign("recalled", log1p(sum(use.is_recalled for each in relevant for use in each.uses)))
+    yield Sign("overlooked", log1p(len({word for each in relevant for word in each.overlooked})))
+    # A closed graph leaves each phrase a few places to go, however unlike the words are.
+    if not any(claim.test is Test.CLOSED for claim in candidate.claims):
+        has_rule = any(claim.kind >= Kind.CAUSES_ALL for claim in relevant)
+        yield Sign("rules", has_rule and bool(model.mechanisms))
+        yield Sign("gap", doubts.has_gap(model))
+        yield Sign("joins by sense", log1p(_joined_by_sense(candidate, best)))
+        yield Sign("odd", log1p(oddness(relevant if is_short else best.used, candidate.places) / 2))
+        yield Sign("strained", max(candidate.strain + 4, 0) / 4)
+
+
+def _of_sentences(candidate: Candidate, best: Assembled, answer: Answer) -> Iterator[Sign]:
+    is_open = answer.status is not Status.EXACT
     idle = {claim.span for claim in best.used} - {claim.span for claim in best.relevant}
     for name, found in (
         ("words passed over", doubts.words_passed_over(candidate, best, is_open)),
@@ -114,30 +120,24 @@ def signs(candidates: Sequence[Candidate], best: Assembled, answer: Answer) -> I
         ("idle question", doubts.idle_question(best)),
         ("number given back", doubts.number_given_back(best, answer)),
         ("says nothing", doubts.says_nothing(best, answer)),
-        ("loose condition", doubts.loose_conditions(best)),
         ("clash beside a gap", doubts.clash_beside_gap(best, answer)),
         ("ragged table", doubts.ragged_tables(best) if is_open else iter(())),
         ("unusable", iter(best.unusable)),
     ):
-        if remark := next((each for each in found if is_short or each.span not in idle), None):
+        if remark := next((each for each in found if each.span not in idle), None):
             yield Sign(name, 1, remark)
-    if against := dissent(candidates, answer):
-        share, remark = against
-        yield Sign("rivals", log(1 + 20 * share) / log(11), remark)
 
 
-def _phrases_a_variable(candidate: Candidate, best: Assembled) -> float:
-    """The joins that rest on no shared word."""
-    phrases = {use.phrase for claim in best.relevant for use in claim.variable_uses}
-    alone = 0
-    for one in phrases:
-        mates = [
-            e
-            for e in phrases - {one}
-            if candidate.places[e].variable == candidate.places[one].variable
-        ]
-        alone += bool(mates) and all(stems(one).isdisjoint(stems(each)) for each in mates)
-    return log1p(alone)
+def _joined_by_sense(candidate: Candidate, best: Assembled) -> int:
+    """How many phrases share no word with any other of their variable."""
+    by_variable = defaultdict(list)
+    for phrase in {use.phrase for claim in best.relevant for use in claim.variable_uses}:
+        by_variable[candidate.places[phrase].variable].append(stems(phrase))
+    return sum(
+        sum(not one.isdisjoint(other) for other in group) == 1 < len(group)
+        for group in by_variable.values()
+        for one in group
+    )
 
 
 def _doubt(claim: Claim, is_short: bool) -> float:

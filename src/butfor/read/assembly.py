@@ -171,6 +171,9 @@ class _Assembly:
                 raise Unreadable(claim.span, "its cause and its effect could not be told apart")
             if claim.kind in (Kind.NO_EFFECT, Kind.ONLY_THROUGH):
                 self.denied.update((cause, targets[0]) for cause in causes)
+            if claim.kind is Kind.ONLY_THROUGH and not through:
+                # "By no other route": the route is told elsewhere.
+                return
             for edge in stated_edges(claim.kind, causes, through, targets[0]):
                 self._state_edge(Edge(*edge), claim.span)
 

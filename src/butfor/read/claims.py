@@ -14,6 +14,7 @@ from butfor.read.frames import SENTENCE, Frame, Part
 from butfor.read.labels import EFFECT_KINDS, QUESTION_KINDS, Kind, Role, Test
 from butfor.read.lists import paired_off
 from butfor.read.numbers import Figure, Form
+from butfor.read.outcomes import with_one_outcome
 from butfor.read.passages import Named, Passage
 from butfor.read.phrases import Phrase, is_degree, stem, stems
 
@@ -123,7 +124,7 @@ def covering(anchors: Sequence[Choices]) -> list[Claim]:
 
 
 def _claims(passage: Passage, known: _Known) -> Iterator[Choices]:
-    frames = with_denials(passage, paired_off(passage))
+    frames = with_denials(passage, with_one_outcome(passage, paired_off(passage)))
     own = passage.named[: len(passage.tagging.mentions)]
     blank = Claim(
         passage.span,

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from butfor.read.frames import SENTENCE, Frame, Part
+from butfor.read.frames import SENTENCE, Frame, Frames, Part, led_by
 from butfor.read.labels import Kind, Role
 from butfor.read.passages import Passage
+from butfor.read.phrases import DENIALS
 
 _DENIES_NEXT = re.compile(
     r"(?:^| )(?:no|never|(?<!or )not|\w+n't|without|neither|nor|(?:absence|lack|free) of(?: both)?)"
@@ -21,9 +22,6 @@ _CHANCE_OF_NOT = frozenset(
     (noun, "of", "not") for noun in ("chance", "probability", "likelihood", "risk")
 )
 _KINDS = (Kind.EQUAL, Kind.CASE, Kind.PROBABILITY)
-_OVERRULED = 3.0
-
-Frames = Mapping[int, tuple[Frame, ...]]
 
 
 def with_denials(passage: Passage, frames: Frames) -> Frames:
@@ -32,11 +30,7 @@ def with_denials(passage: Passage, frames: Frames) -> Frames:
     for anchor, mention in dict.fromkeys(_missed(passage, frames)):
         best = found[anchor][0]
         parts = tuple(_flipped(each) if each.mention == mention else each for each in best.parts)
-        others = (each for each in found[anchor] if each.parts != parts)
-        found[anchor] = (
-            replace(best, parts=parts),
-            *(replace(each, cost=each.cost + _OVERRULED) for each in others),
-        )
+        found[anchor] = led_by(found[anchor], replace(best, parts=parts))
     return found
 
 
@@ -55,11 +49,28 @@ def _missed(passage: Passage, frames: Frames) -> Iterator[tuple[int, int]]:
             continue
         if not denied and _follows_denial(passage, at, plain):
             yield from ((anchor, at) for anchor in parts)
+        outcomes = [anchor for anchor, part in parts.items() if part.role is Role.TARGET]
+        if outcomes and outcomes == denied and _borrows_denial(passage, at, plain):
+            yield from ((anchor, at) for anchor in outcomes if anchor != SENTENCE)
+        for anchor in {*outcomes} - {*denied}:
+            if words[max(anchor - 2, 0) : max(anchor, 0)] == ["all", "but"]:
+                yield anchor, at
         # In "a 95% chance of not cracking, and 5% of doing so", the two may have been swapped.
         number = mention.start - 4
         is_led = number > SENTENCE and tuple(words[number + 1 : mention.start]) in _CHANCE_OF_NOT
         if is_led and number in {*parts} - {*denied}:
             yield from ((a, at) for a in (number, *denied) if parts[a].role is Role.TARGET)
+
+
+def _borrows_denial(passage: Passage, at: int, anchors: Mapping[int, Frame]) -> bool:
+    """In "5% of the pots that we don't glaze crack", the denial is the condition's alone."""
+    words, mentions = [word.text for word in passage.words], passage.tagging.mentions
+    start, end = mentions[at].start, mentions[at].end
+    given = {p.mention for e in anchors.values() for p in e.parts if p.negated and p.mention != at}
+    is_next = at - 1 in given and mentions[at - 1].end == start
+    is_elided = words[max(start - 2, 0) : start] in (["without", "have"], ["without", "are"])
+    is_last = words[end:] in ([], ["."])
+    return (is_next or is_elided) and is_last and not DENIALS.search(" ".join(words[start:end]))
 
 
 def _follows_denial(passage: Passage, at: int, anchors: Mapping[int, Frame]) -> bool:

@@ -265,22 +265,3 @@ def ragged_tables(best: Assembled) -> Iterator[Remark]:
                     source.span,
                     f"its conditions do not match the other numbers for {target} ({odd})",
                 )
-
-
-def loose_conditions(best: Assembled) -> Iterator[Remark]:
-    """A condition that is never denied, measured or linked may be no variable at all."""
-    model, sources = best.reading.model, best.reading.sources
-    given = {event for stated in model.stated for event in stated.probability.given}
-    states = Counter(event.variable for event in given)
-    explained = {event.variable for stated in model.stated for event in stated.probability.events}
-    explained |= {
-        name
-        for source in sources
-        if isinstance(source.statement, Edge) and not source.assumed
-        for name in (source.statement.cause, source.statement.effect)
-    }
-    for source in sources:
-        if source.assumed and isinstance(source.statement, Edge):
-            name = source.statement.cause
-            if states[name] == 1 and name not in explained:
-                yield Remark(source.span, f"nothing else is said about its condition, {name}")

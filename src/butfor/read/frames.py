@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from butfor.read.labels import Kind, Role, Test
 
 SENTENCE = -1
 """The anchor that stands for the whole sentence."""
 _FARTHEST, _RECALLED = 5, 1000
+_OVERRULED = 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +51,16 @@ class Tagging:
     """By anchor: the best reading, and then the next likeliest."""
     overlooked: tuple[int, ...] = ()
     """Words in no mention that might well belong in one."""
+
+
+Frames = Mapping[int, tuple[Frame, ...]]
+"""The readings of each anchor."""
+
+
+def led_by(readings: Sequence[Frame], leader: Frame) -> tuple[Frame, ...]:
+    """A reading that the words call for goes first. The tagger's own stay open, at a cost."""
+    others = (each for each in readings if each.parts != leader.parts)
+    return (leader, *(replace(each, cost=each.cost + _OVERRULED) for each in others))
 
 
 def find_topics(

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from butfor.read.frames import Frame, Part
+from butfor.read.frames import Frame, Frames, Part, led_by
 from butfor.read.labels import Kind, Role
 from butfor.read.passages import Passage
 
 _JOINERS = frozenset((",", "and", "or"))
 _WIDEST_GAP = 5
-_OVERRULED = 2.0
 
 
-def paired_off(passage: Passage) -> Mapping[int, tuple[Frame, ...]]:
+def paired_off(passage: Passage) -> Frames:
     """The readings of each anchor, led by those that "respectively" calls for."""
     frames = dict(passage.tagging.frames)
     if all(word.text != "respectively" for word in passage.words):
@@ -33,7 +32,7 @@ def paired_off(passage: Passage) -> Mapping[int, tuple[Frame, ...]]:
         fitting = [each for each in lists if len(each) == len(numbers) and _varies(each, parts)]
         if len(fitting) == 1:
             for at, mention in zip(numbers, fitting[0], strict=True):
-                frames[at] = _led_by(frames[at], _part(mention, fitting[0], parts), fitting[0])
+                frames[at] = _paired(frames[at], _part(mention, fitting[0], parts), fitting[0])
     return frames
 
 
@@ -66,10 +65,10 @@ def _part(mention: int, listed: Sequence[int], parts: Sequence[Part]) -> Part:
     return Part(mention, role, bool(denials) and all(denials))
 
 
-def _led_by(readings: Sequence[Frame], part: Part, listed: Sequence[int]) -> tuple[Frame, ...]:
+def _paired(readings: Sequence[Frame], part: Part, listed: Sequence[int]) -> tuple[Frame, ...]:
     best = readings[0]
     parts = {part, *(each for each in best.parts if each.mention not in listed)}
     if parts == {*best.parts}:
         return tuple(readings)
     paired = replace(best, parts=tuple(sorted(parts, key=lambda each: each.mention)))
-    return (paired, *(replace(each, cost=each.cost + _OVERRULED) for each in readings))
+    return led_by(readings, paired)

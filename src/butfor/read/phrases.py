@@ -15,7 +15,7 @@ Phrase = tuple[str, ...]
 
 # Closed classes. Denials go too, since the tagger has already said whether a mention is denied.
 FUNCTION_WORDS = frozenset(
-    """a an the this that these those its their his her our my your it they he she we you i them
+    """a an the this that these those its their his her our my your it they he she we you i them him
     is are was were be been being am has have had having do does did doing will would can could
     get gets got getting not no never don't doesn't didn't isn't aren't wasn't weren't hasn't
     haven't hadn't won't dont doesnt didnt isnt arent of to by at for from with and or but as who

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -23,6 +24,9 @@ _WHY_UNUSABLE = {
     Kind.RELATIVE: "it compares chances, and only plain probabilities are read",
     Kind.ELLIPTIC: "it leans on another sentence, and what it refers to was not found",
 }
+_MULTIPLE = re.compile(
+    r"\b(?:twice|times) (?:as (?:likely|often|common)|the (?:rate|risk|chance))\b[^?]*$", re.I
+)
 _SILENT = (Kind.ASIDE, Kind.THRESHOLD, Kind.TOTAL, *_WHY_SET_ASIDE, *_WHY_UNUSABLE)
 
 
@@ -112,9 +116,9 @@ def _outsiders(claims: Sequence[Claim], names: Names) -> list[Claim]:
 
 
 def unusable(claims: Sequence[Claim]) -> list[Remark]:
-    return [
-        Remark(each.span, _WHY_UNUSABLE[each.kind]) for each in claims if each.kind in _WHY_UNUSABLE
-    ]
+    kinds = ((e.span, Kind.RELATIVE if _MULTIPLE.search(e.span.text) else e.kind) for e in claims)
+    found = (Remark(span, _WHY_UNUSABLE[kind]) for span, kind in kinds if kind in _WHY_UNUSABLE)
+    return list(dict.fromkeys(found))
 
 
 def left_out(claims: Sequence[Claim], used: Sequence[Claim]) -> list[Claim]:

@@ -35,7 +35,7 @@ def pack(trained: Mapping[str, Floats], base: Mapping[str, Floats]) -> bytes:
     arrays: dict[str, np.ndarray] = {"probe": base[_PROBE]}
     for name, tensor in trained.items():
         change = tensor - base.get(name, np.float32(0))
-        if not change.any():
+        if name in base and not change.any():
             continue
         steps = _STEPS_FOR_CHANGES if name in base and change.ndim == 2 else _STEPS_FOR_NEW
         scale = np.maximum(np.abs(change).max(axis=-1, keepdims=True), 1e-12) / steps
