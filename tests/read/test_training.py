@@ -116,7 +116,7 @@ def test_the_shipped_weights_are_small():
 
 def test_one_command_retrains(tmp_path):
     pytest.importorskip("torch")
-    command = ["-m", "butfor.read.training", "--pieces", "900", "--pairs", "12", "--out", tmp_path]
+    command = ["-m", "butfor.read.training", "--pieces", "2500", "--pairs", "12", "--out", tmp_path]
     subprocess.run([sys.executable, *command], check=True, capture_output=True)
     base = load_base().weights
     trained = unpack(tmp_path / TAGGER_FILE, base)
