@@ -13,7 +13,7 @@ from butfor.evaluate.question import Question
 from butfor.evaluate.scoring import Tolerance, score
 from butfor.methods.base import stated_by_engine
 
-LAST_ROUND = 7
+LAST_ROUND = 8
 _STRICT = Tolerance(absolute=1e-4, relative=1e-3)
 
 

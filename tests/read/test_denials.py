@@ -37,6 +37,7 @@ def test_a_denial_that_stands_alone_does_not_reach_the_outcome():
         ("case > It went without [z !g: glaze] and [y g: cracked].", [True, False]),
         ("case > It went without [z !g: glaze] or [x g: damp].", [True, True]),
         ("Without [z !g1: glaze] and [x g1: damp], {1: 5%} [y t1: crack].", [True, True, False]),
+        ("case > [x !g: Damp] is true and [y g: cracking] is false.", [False, True]),
         ("case > It [-y g: escaped cracking].", [True]),
     ],
 )
@@ -91,3 +92,16 @@ def test_a_multiple_does_not_pass_for_a_missing_number():
 def test_a_number_parts_a_condition_from_its_outcome():
     story = f"{FACTS}A [-x t1: dry] <pot> {{1: always}} [y t1: cracks].\n{OVERALL}"
     assert ask(story).value == pytest.approx(0.2 * 0.6 + 0.8)
+
+
+def test_a_later_denial_leaves_a_link_alone():
+    told = "[x cA: Damp] makes <pots> [y no_effectA: crack], and not the other way round."
+    asked = "probability > If all were made [x do: damp], what share would [y t: crack]?"
+    assert ask(f"{POTS}{told}\n{asked}").value == pytest.approx(0.6)
+
+
+def test_a_condition_that_passed_for_the_thing_counted_is_found():
+    story = POTS.replace("[x g1: damp] <pots>", "the damp")
+    (claim, *rivals), *_ = (each for each in anchors(story) if each[0].written == "60%")
+    assert [use.phrase for use in claim.uses] == [("crack",)]
+    assert [use.phrase for use in rivals[-1].uses] == [("crack",), ("damp",)]

@@ -50,7 +50,7 @@ def reason_to_abstain(
     weighed: list[tuple[float, Remark | None]] = []
     # The rivals come last, since solving them is the slow part.
     for sign in signs(candidates, best, answer):
-        if sign.name == "rivals" and sign.strength > _TOSS_UP:
+        if sign.name == "rivals" and sign.strength > _TOSS_UP and length(best) == "short":
             return sign.remark
         weighed.append((weights[sign.name] * sign.strength, sign.remark))
         if sum(weight for weight, _ in weighed) > weights["limit"]:
@@ -111,6 +111,7 @@ def _of_sentences(candidate: Candidate, best: Assembled, answer: Answer) -> Iter
     idle = {claim.span for claim in best.used} - {claim.span for claim in best.relevant}
     for name, found in (
         ("words passed over", doubts.words_passed_over(candidate, best, is_open)),
+        ("sentence passed over", doubts.sentences_passed_over(candidate, best)),
         ("another's words", doubts.words_of_another_variable(candidate, best)),
         ("silent sentence", doubts.silent_sentences(candidate, best)),
         ("numbers passed over", doubts.numbers_passed_over(best)),

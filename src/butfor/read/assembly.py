@@ -49,6 +49,7 @@ _UNSEEN = ("unobserved", "unmeasured", "unrecorded", "latent")
 _NO_LINK = re.compile(
     r"\bneither\b[^.;]*\b(?:other|another)\b|\bno direct\b[^.;]*\bbetween\b", re.I
 )
+_ROUTE = re.compile(r"\b(?:only|solely|no other|route|path)", re.I)
 _ASSUMED = {
     False: "Links not stated, but taken from the probabilities",
     True: "The counted groups are taken to be as common as their sizes suggest",
@@ -171,7 +172,7 @@ class _Assembly:
                 raise Unreadable(claim.span, "its cause and its effect could not be told apart")
             if claim.kind in (Kind.NO_EFFECT, Kind.ONLY_THROUGH):
                 self.denied.update((cause, targets[0]) for cause in causes)
-            if claim.kind is Kind.ONLY_THROUGH and not through:
+            if claim.kind is Kind.ONLY_THROUGH and not through and _ROUTE.search(claim.span.text):
                 # "By no other route": the route is told elsewhere.
                 return
             for edge in stated_edges(claim.kind, causes, through, targets[0]):

@@ -18,9 +18,11 @@ _DENIES_NEXT = re.compile(
 _DENIES_A_LIST = re.compile(r"\b(?:without|absence of)(?: both| any| either)?$")
 _STANDS_ALONE = re.compile(r"\b(?:those|ones|who|that) (?:without|\w+n't|\w+ not)$")
 _TURNS_IT_BACK = re.compile(r"\b(?:no|not|never|nor|unless|except|rather|instead|than)\b|n't")
+_DENIES_A_LINK = re.compile(rf"{DENIALS.pattern}|\b(?:cannot|none|un\w+|in\w+ent|irrelevant)\b")
 _CHANCE_OF_NOT = frozenset(
     (noun, "of", "not") for noun in ("chance", "probability", "likelihood", "risk")
 )
+_TRUTH = {("is", "true"): True, ("is", "false"): False}
 _KINDS = (Kind.EQUAL, Kind.CASE, Kind.PROBABILITY)
 
 
@@ -31,7 +33,22 @@ def with_denials(passage: Passage, frames: Frames) -> Frames:
         best = found[anchor][0]
         parts = tuple(_flipped(each) if each.mention == mention else each for each in best.parts)
         found[anchor] = led_by(found[anchor], replace(best, parts=parts))
+    for anchor, readings in frames.items():
+        if readings[0].kind is Kind.NO_EFFECT and _is_denied_later(passage, readings[0]):
+            found[anchor] = (replace(readings[0], kind=Kind.AFFECTS),)
     return found
+
+
+def _is_denied_later(passage: Passage, link: Frame) -> bool:
+    """In "fire starts the alarm, and the alarm causes no fire", the first link stands."""
+    mentions, words = passage.tagging.mentions, [word.text for word in passage.words]
+    ends = {p.role: mentions[p.mention].end for p in link.parts if p.mention < len(mentions)}
+    if not 0 < ends.get(Role.CAUSE, 0) < ends.get(Role.TARGET, 0):
+        return False
+    end = ends[Role.TARGET]
+    clause_end = words.index(",", end) if "," in words[end:] else len(words)
+    before, after = " ".join(words[:clause_end]), " ".join(words[clause_end:])
+    return bool(DENIALS.search(after)) and not _DENIES_A_LINK.search(before)
 
 
 def _flipped(part: Part) -> Part:
@@ -46,6 +63,10 @@ def _missed(passage: Passage, frames: Frames) -> Iterator[tuple[int, int]]:
         parts = {a: p for a, best in plain.items() for p in best.parts if p.mention == at}
         denied = [anchor for anchor, part in parts.items() if part.negated]
         if mention.is_topic or passage.named[at].denied:
+            continue
+        value = _TRUTH.get(tuple(words[mention.end : mention.end + 2]))
+        if value is not None and len(parts) == 1 and "not" not in words:
+            yield from ((anchor, at) for anchor, part in parts.items() if part.negated == value)
             continue
         if not denied and _follows_denial(passage, at, plain):
             yield from ((anchor, at) for anchor in parts)

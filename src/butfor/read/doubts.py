@@ -16,7 +16,7 @@ from butfor.model.statements import Confounded, Edge, Latent, Stated
 from butfor.read.assembly import Assembled
 from butfor.read.claims import PROBABILITY_KINDS, Claim
 from butfor.read.hidden import speaks_of_hidden_cause
-from butfor.read.labels import ASKING_KINDS, Kind, Test
+from butfor.read.labels import ASKING_KINDS, Kind, Role, Test
 from butfor.read.naming import Names
 from butfor.read.phrases import DENIALS, stems
 from butfor.read.sentences import split_words
@@ -54,13 +54,12 @@ def words_passed_over(candidate: Candidate, best: Assembled, suspect: bool) -> I
     for claim in candidate.claims:
         by_sentence[claim.span].append(claim)
     asked = _stems([claim for claim in best.used if claim.span == best.reading.question])
-    is_bare, accounted = _is_bare(best), {claim.span for claim in best.used}
+    accounted = {claim.span for claim in best.used}
     for span, claims in by_sentence.items():
         own, passed = _stems(claims), claims[0].overlooked
         used = {variables.get(stems(use.phrase)) for claim in claims for use in claim.uses}
         if all(claim.kind is Kind.PLAIN and not claim.uses for claim in claims):
-            # Ahead of a bare "how likely is it?", such a sentence is probably the observation.
-            passed = (_all_stems(span) if is_bare else claims[0].mentioned) - asked
+            passed = claims[0].mentioned - asked
         elif span not in accounted:
             continue
         elif suspect and any(claim.kind in PROBABILITY_KINDS for claim in claims):
@@ -68,6 +67,16 @@ def words_passed_over(candidate: Candidate, best: Assembled, suspect: bool) -> I
         for phrase, variable in variables.items():
             if phrase <= passed - own and variable not in used:
                 yield Remark(span, "it seems to name a variable, but its part was not understood")
+
+
+def sentences_passed_over(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
+    """Before a bare "how likely is it?", a sentence about a cause may observe it or set it."""
+    spoken = {each.span for each in candidate.claims if each.uses or each.kind is not Kind.PLAIN}
+    asked = _stems([claim for claim in best.used if claim.span == best.reading.question])
+    known = {stems(use.phrase) for claim in best.used for use in claim.uses}
+    for span in dict.fromkeys(c.span for c in candidate.claims) if _is_bare(best) else ():
+        if span not in spoken and any(each <= _all_stems(span) - asked for each in known):
+            yield Remark(span, "it seems to name a variable, but its part was not understood")
 
 
 def words_of_another_variable(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
@@ -95,7 +104,8 @@ def silent_sentences(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
     """What stands between the last number and the question is seldom there for nothing."""
     last = max((each.span.end for each in best.used if each.number), default=0)
     spoken = {each.span for each in candidate.claims if each.uses or each.kind is not Kind.PLAIN}
-    asked = best.reading.question.start if last and best.reading.question else 0
+    question = None if best.reading.choices else best.reading.question
+    asked = question.start if last and question else 0
     for claim in candidate.claims:
         if last <= claim.span.start < asked and claim.span not in spoken:
             yield Remark(claim.span, "it may be an observation, but was not understood")
@@ -146,7 +156,12 @@ def idle_question(best: Assembled) -> Iterator[Remark]:
 def number_given_back(best: Assembled, answer: Answer) -> Iterator[Remark]:
     """With a condition or a link misread, the answer is often just one of the story's numbers."""
     stated = [each.number.value for each in best.reading.model.stated]
-    if answer.value is not None and len(stated) > 2 and best.reading.question:
+    changes = any(
+        claim.playing(Role.DO, Role.HAD, Role.CAUSE)
+        for claim in best.used
+        if claim.kind in ASKING_KINDS
+    )
+    if answer.value is not None and len(stated) > 2 and best.reading.question and not changes:
         nearest = min(abs(answer.value - each) for value in stated for each in (value, 1 - value))
         if nearest < _SAME:
             yield Remark(best.reading.question, "it seems to ask for a number that is given")

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from butfor.read.claims import Choices, Claim, Use
 from butfor.read.labels import Kind, Role
-from butfor.read.phrases import stems
+from butfor.read.phrases import DENIALS, Phrase, stems
+from butfor.read.sentences import split_words
 
 _SAME_TARGET, _OTHER_CASE, _SAME_CASE = 2.5, 1.5, 3.5
+_OVERLOOKED = 1.5
 _NOT_JOINT = (1.5, 3.5)
 """For the first of two targets to be the condition, and for the second."""
 _CONTRAST = re.compile(r"\b(?:others?|otherwise|rest|remain\w+|else\w*)\b", re.I)
@@ -18,6 +20,8 @@ _CONTRAST = re.compile(r"\b(?:others?|otherwise|rest|remain\w+|else\w*)\b", re.I
 
 def add_parallels(anchors: Sequence[Choices]) -> list[Choices]:
     widened = []
+    stated = (each for each, *_ in anchors if each.kind is Kind.EQUAL)
+    known = {stems(use.phrase): use.phrase for claim in stated for use in claim.uses}
     last: Claim | None = None
     earlier: Claim | None = None
     for choices in anchors:
@@ -29,16 +33,29 @@ def add_parallels(anchors: Sequence[Choices]) -> list[Choices]:
                 *_with_target(claim, last),
                 *_with_condition(claim, earlier),
             ]
+            more += _with_overlooked(claim, known)
             cheapest = {each.uses: each for each in sorted(more, key=lambda each: -each.cost)}
-            known = {(frozenset(c.uses), c.kind): c.cost for c in choices}
+            costs = {(frozenset(c.uses), c.kind): c.cost for c in choices}
             choices += tuple(
                 each
                 for each in cheapest.values()
-                if each.cost < known.get((frozenset(each.uses), each.kind), each.cost + 1)
+                if each.cost < costs.get((frozenset(each.uses), each.kind), each.cost + 1)
             )
             last = claim
         widened.append(choices)
     return widened
+
+
+def _with_overlooked(claim: Claim, known: Mapping[frozenset[str], Phrase]) -> Iterator[Claim]:
+    """In "of tourists, 70% ride", a variable of other sentences may pass for the thing counted."""
+    words = [word.text for word in split_words(claim.span.text)]
+    unmarked = stems(tuple(words)) - claim.mentioned
+    for roots, phrase in known.items() if claim.run is None else ():
+        if roots <= unmarked and not any(use.phrase == phrase for use in claim.uses):
+            at = next((at for at, word in enumerate(words) if stems((word,)) & roots), 0)
+            is_denied = bool(DENIALS.search(" ".join(words[max(at - 3, 0) : at])))
+            found = Use(phrase, Role.GIVEN, is_denied)
+            yield _costing(claim, _OVERLOOKED, uses=(*claim.uses, found))
 
 
 def _with_one_target(claim: Claim) -> Iterator[Claim]:
