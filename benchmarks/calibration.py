@@ -24,7 +24,7 @@ FREE_TEXT = ["scrambled", "stories", "development", *(f"round-{n}" for n in rang
 NETWORKS = ["networks", "quite"]
 TEMPLATED = {"cladder": 200, "counterbench": 60}
 FOLDS, SHRINKAGE = 5, 0.5
-ALLOWED = {"short": (("plain", "hard"), 0.025), "long": (("network",), 0.05)}
+ALLOWED = {"short": (("plain", "hard"), 0.02), "long": (("network",), 0.05)}
 """For each length: the parts that set its limit, weighing alike, and how much may be wrong."""
 
 
