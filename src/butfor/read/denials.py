@@ -22,7 +22,7 @@ _DENIES_A_LINK = re.compile(rf"{DENIALS.pattern}|\b(?:cannot|none|un\w+|in\w+ent
 _CHANCE_OF_NOT = frozenset(
     (noun, "of", "not") for noun in ("chance", "probability", "likelihood", "risk")
 )
-_TRUTH = {("is", "true"): True, ("is", "false"): False}
+_TRUTH: dict[tuple[str, ...], bool] = {("is", "true"): True, ("is", "false"): False}
 _KINDS = (Kind.EQUAL, Kind.CASE, Kind.PROBABILITY)
 
 
