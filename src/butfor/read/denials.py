@@ -40,7 +40,7 @@ def with_denials(passage: Passage, frames: Frames) -> Frames:
 
 
 def _is_denied_later(passage: Passage, link: Frame) -> bool:
-    """In "fire starts the alarm, and the alarm causes no fire", the first link stands."""
+    """In "damp makes pots crack, and cracks cause no damp", the first link stands."""
     mentions, words = passage.tagging.mentions, [word.text for word in passage.words]
     ends = {p.role: mentions[p.mention].end for p in link.parts if p.mention < len(mentions)}
     if not 0 < ends.get(Role.CAUSE, 0) < ends.get(Role.TARGET, 0):

@@ -105,7 +105,7 @@ class Names:
         return Event(name, is_chosen != use.negated)
 
     def _fits_both(self, use: Use) -> bool:
-        """Whether it is a bare name that both states have, as "season" is in "dry season"."""
+        """Whether it is a bare name that both states have, as "clay" is in "red clay"."""
         return not self.states[use.phrase] and len(self._states_with_more_words(use)) > 1
 
     def events(self, claim: Claim, *roles: Role) -> tuple[Event, ...]:

@@ -47,7 +47,7 @@ def add_parallels(anchors: Sequence[Choices]) -> list[Choices]:
 
 
 def _with_overlooked(claim: Claim, known: Mapping[frozenset[str], Phrase]) -> Iterator[Claim]:
-    """In "of tourists, 70% ride", a variable of other sentences may pass for the thing counted."""
+    """In "of members, 70% vote", a variable of other sentences may pass for the thing counted."""
     words = [word.text for word in split_words(claim.span.text)]
     unmarked = stems(tuple(words)) - claim.mentioned
     for roots, phrase in known.items() if claim.run is None else ():

@@ -46,7 +46,7 @@ def _runs_with_a_rest(claims: Sequence[Claim]) -> Iterator[tuple[int, Counts]]:
 
 
 def _as_states(claims: list[Claim]) -> list[Claim]:
-    """In "20% go in spring, 30% in summer and 50% in autumn", the seasons are no conditions."""
+    """In "20% go by road, 30% by rail and 50% by sea", the ways are no conditions."""
     first, *rest = claims
     given, targets = ({*first.playing(role)} for role in (Role.GIVEN, Role.TARGET))
     extras = [[use for use in each.playing(Role.GIVEN) if use not in given] for each in rest]
