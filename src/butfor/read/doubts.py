@@ -31,6 +31,8 @@ _INDEPENDENT = re.compile(
 _DEPENDENT = re.compile(r"(?:n't|\bnot|\bnever|\bfar from)(?: \w+){0,2} independen", re.IGNORECASE)
 _NOT = re.compile(r"\b(?:not|without)\b|n't", re.IGNORECASE)
 _SAME = 1e-9
+_NO_PART = "it seems to name a variable, but its part was not understood"
+_NOTHING_DENIED = "it seems to deny something, but what was not understood"
 
 
 def _stems(claims: Sequence[Claim]) -> set[str]:
@@ -40,6 +42,12 @@ def _stems(claims: Sequence[Claim]) -> set[str]:
 def _all_stems(span: Span) -> frozenset[str]:
     words = [word.text for word in split_words(span.text)]
     return stems((*words, *(word.removeprefix("un") for word in words)))
+
+
+def _silent(candidate: Candidate) -> list[Span]:
+    """The sentences of which nothing was made."""
+    spoken = {each.span for each in candidate.claims if each.uses or each.kind is not Kind.PLAIN}
+    return [span for span in dict.fromkeys(c.span for c in candidate.claims) if span not in spoken]
 
 
 def words_passed_over(candidate: Candidate, best: Assembled, suspect: bool) -> Iterator[Remark]:
@@ -66,17 +74,17 @@ def words_passed_over(candidate: Candidate, best: Assembled, suspect: bool) -> I
             passed = _all_stems(span)
         for phrase, variable in variables.items():
             if phrase <= passed - own and variable not in used:
-                yield Remark(span, "it seems to name a variable, but its part was not understood")
+                yield Remark(span, _NO_PART)
 
 
 def sentences_passed_over(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
     """Before a bare "how likely is it?", a sentence about a cause may observe it or set it."""
-    spoken = {each.span for each in candidate.claims if each.uses or each.kind is not Kind.PLAIN}
     asked = _stems([claim for claim in best.used if claim.span == best.reading.question])
     known = {stems(use.phrase) for claim in best.used for use in claim.uses}
-    for span in dict.fromkeys(c.span for c in candidate.claims) if _is_bare(best) else ():
-        if span not in spoken and any(each <= _all_stems(span) - asked for each in known):
-            yield Remark(span, "it seems to name a variable, but its part was not understood")
+    for span in _silent(candidate) if _is_bare(best) else ():
+        words = _all_stems(span) - asked
+        if any(each <= words for each in known):
+            yield Remark(span, _NO_PART)
 
 
 def words_of_another_variable(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
@@ -97,18 +105,17 @@ def words_of_another_variable(candidate: Candidate, best: Assembled) -> Iterator
     for span, variables in asked.items():
         for word in _all_stems(span) & owners.keys():
             if owners[word].isdisjoint(variables) and 2 * spread[word] <= len(told):
-                yield Remark(span, "it seems to name a variable, but its part was not understood")
+                yield Remark(span, _NO_PART)
 
 
 def silent_sentences(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
     """What stands between the last number and the question is seldom there for nothing."""
     last = max((each.span.end for each in best.used if each.number), default=0)
-    spoken = {each.span for each in candidate.claims if each.uses or each.kind is not Kind.PLAIN}
     question = None if best.reading.choices else best.reading.question
     asked = question.start if last and question else 0
-    for claim in candidate.claims:
-        if last <= claim.span.start < asked and claim.span not in spoken:
-            yield Remark(claim.span, "it may be an observation, but was not understood")
+    for span in _silent(candidate):
+        if last <= span.start < asked:
+            yield Remark(span, "it may be an observation, but was not understood")
 
 
 def denials_passed_over(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
@@ -118,7 +125,7 @@ def denials_passed_over(candidate: Candidate, best: Assembled) -> Iterator[Remar
         is_denied = any(use.negated or use.phrase[0] == "none" for use in uses)
         is_plain = claim.kind in (Kind.CASE, Kind.PROBABILITY, Kind.HOLDS) and not claim.test
         if is_plain and not is_denied and DENIALS.search(claim.span.text):
-            yield Remark(claim.span, "it seems to deny something, but what was not understood")
+            yield Remark(claim.span, _NOTHING_DENIED)
 
 
 def denials_beside_numbers(candidate: Candidate, best: Assembled) -> Iterator[Remark]:
@@ -130,7 +137,7 @@ def denials_beside_numbers(candidate: Candidate, best: Assembled) -> Iterator[Re
         )
         is_number = any(claim.kind is Kind.EQUAL and claim in best.used for claim in claims)
         if is_number and not is_denied and _NOT.search(span.text):
-            yield Remark(span, "it seems to deny something, but what was not understood")
+            yield Remark(span, _NOTHING_DENIED)
 
 
 def _is_bare(best: Assembled) -> bool:
@@ -196,8 +203,10 @@ def hidden_causes_passed_over(best: Assembled) -> Iterator[Remark]:
     further = [stems(u.phrase) for c in best.used for u in c.uses if not stems(u.phrase) <= covered]
     spans = [each.span for each in best.reading.sources]
     for span in dict.fromkeys(spans + [each.span for each in best.reading.set_aside]):
-        is_another = not read or any(each <= _all_stems(span) for each in further)
-        if is_another and speaks_of_hidden_cause(span.text):
+        if not speaks_of_hidden_cause(span.text):
+            continue
+        words = _all_stems(span)
+        if not read or any(each <= words for each in further):
             yield Remark(
                 span, "it seems to speak of a hidden cause, but of what was not understood"
             )
